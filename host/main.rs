@@ -1,0 +1,3 @@
+mod runtime;
+
+fn main() {}

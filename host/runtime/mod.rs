@@ -1,0 +1,2 @@
+pub mod abi;
+mod bindings;

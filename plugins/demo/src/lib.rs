@@ -1,0 +1,1 @@
+//! An invented mailbox to try mailbay with.

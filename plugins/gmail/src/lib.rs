@@ -1,0 +1,1 @@
+//! Gmail accounts, through Google's REST API.

@@ -1,0 +1,1 @@
+//! Mail accounts on any IMAP server, with sending over SMTP.

@@ -1,0 +1,1 @@
+//! Mail accounts on JMAP servers such as Fastmail, Stalwart and Cyrus.

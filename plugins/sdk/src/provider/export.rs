@@ -1,0 +1,142 @@
+//! Joins the provider traits to the generated exports.
+
+use std::marker::PhantomData;
+
+use super::{
+    Action, Body, Draft, Drafts, Folder, Index, Message, Organise, Outgoing, Page, Profile, Provider, Query, Receipt,
+    Sending, Threads,
+};
+use crate::bindings::{base, drafts, index, mailbox, organise, send, threads};
+use crate::{Error, Manifest, Result};
+
+/// Exports a [`Provider`], with any of the abilities `Index`, `Threads`, `Organise`, `Drafts` and `Sending`:
+/// `export_provider!(Mine: Threads, Sending);`
+#[macro_export]
+macro_rules! export_provider {
+    ($provider:ty $(: $($ability:ident),+)?) => {
+        const _: () = {
+            impl $crate::provider::export::Instance for $provider {
+                fn with<R>(call: impl FnOnce(&mut Self) -> R) -> R {
+                    ::std::thread_local!(static INSTANCE: ::std::cell::RefCell<$provider> = Default::default());
+                    INSTANCE.with_borrow_mut(call)
+                }
+            }
+
+            // Export names are not valid symbols elsewhere, and unit tests run natively.
+            #[cfg(target_family = "wasm")]
+            const _: () = {
+                type Exported = $crate::provider::export::Exported<$provider>;
+                $crate::bindings::base::export_plugin!(Exported with_types_in $crate::bindings::base);
+                $crate::bindings::mailbox::export_mailbox!(Exported with_types_in $crate::bindings::mailbox);
+                $($($crate::export_ability!($ability, Exported);)+)?
+            };
+        };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_ability {
+    (Index, $type:ident) => {
+        $crate::bindings::index::export_index!($type with_types_in $crate::bindings::index);
+    };
+    (Threads, $type:ident) => {
+        $crate::bindings::threads::export_threads!($type with_types_in $crate::bindings::threads);
+    };
+    (Organise, $type:ident) => {
+        $crate::bindings::organise::export_organise!($type with_types_in $crate::bindings::organise);
+    };
+    (Drafts, $type:ident) => {
+        $crate::bindings::drafts::export_drafts!($type with_types_in $crate::bindings::drafts);
+    };
+    (Sending, $type:ident) => {
+        $crate::bindings::send::export_send!($type with_types_in $crate::bindings::send);
+    };
+}
+
+/// The component's one value of the provider's type.
+pub trait Instance: Provider {
+    fn with<R>(call: impl FnOnce(&mut Self) -> R) -> R;
+}
+
+pub struct Exported<P>(PhantomData<P>);
+
+impl<P: Instance> base::exports::mailbay::plugin::plugin::Guest for Exported<P> {
+    fn describe() -> Manifest {
+        P::describe()
+    }
+}
+
+impl<P: Instance> mailbox::exports::mailbay::plugin::mailbox::Guest for Exported<P> {
+    fn check() -> Result<Profile> {
+        P::with(P::check)
+    }
+
+    fn folders() -> Result<Vec<Folder>> {
+        P::with(P::folders)
+    }
+
+    fn count_unread(folder: String) -> Result<u64> {
+        P::with(|provider| provider.count_unread(&folder))
+    }
+
+    fn search(query: Query) -> Result<Page> {
+        P::with(|provider| provider.search(query))
+    }
+
+    fn fetch(id: String, whole: bool) -> Result<Message> {
+        P::with(|provider| provider.fetch(&id, whole))
+    }
+
+    fn fetch_parts(id: String, parts: Vec<String>) -> Result<Vec<Body>> {
+        P::with(|provider| provider.fetch_parts(&id, &parts))
+    }
+}
+
+impl<P: Instance + Index> index::exports::mailbay::plugin::index::Guest for Exported<P> {
+    fn ids(query: Query) -> Result<Vec<String>> {
+        P::with(|provider| provider.ids(query))
+    }
+}
+
+impl<P: Instance + Threads> threads::exports::mailbay::plugin::threads::Guest for Exported<P> {
+    fn thread(id: String) -> Result<Page> {
+        P::with(|provider| provider.thread(&id))
+    }
+}
+
+impl<P: Instance + Organise> organise::exports::mailbay::plugin::organise::Guest for Exported<P> {
+    fn modify(ids: Vec<String>, action: String, folder: Option<String>) -> Result<Vec<Result<Option<String>>>> {
+        let action = match (action.as_str(), folder) {
+            ("mark_read", _) => Action::MarkRead,
+            ("mark_unread", _) => Action::MarkUnread,
+            ("flag", _) => Action::Flag,
+            ("unflag", _) => Action::Unflag,
+            ("archive", _) => Action::Archive,
+            ("trash", _) => Action::Trash,
+            ("move", Some(folder)) => Action::Move(folder),
+            _ => return Err(Error::unsupported(format!("This provider does not know the action {action:?}."))),
+        };
+        P::with(|provider| provider.modify(&ids, action))
+    }
+}
+
+impl<P: Instance + Drafts> drafts::exports::mailbay::plugin::drafts::Guest for Exported<P> {
+    fn save(draft: Draft) -> Result<String> {
+        P::with(|provider| provider.save_draft(draft))
+    }
+
+    fn discard(id: String) -> Result<()> {
+        P::with(|provider| provider.discard_draft(&id))
+    }
+}
+
+impl<P: Instance + Sending> send::exports::mailbay::plugin::send::Guest for Exported<P> {
+    fn send(mail: Outgoing) -> Result<Receipt> {
+        P::with(|provider| provider.send(mail))
+    }
+
+    fn file_copy(mail: Outgoing) -> Result<()> {
+        P::with(|provider| provider.file_copy(mail))
+    }
+}

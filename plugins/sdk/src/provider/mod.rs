@@ -1,0 +1,84 @@
+//! Providers serve mail accounts. Implement [`Provider`] and any further abilities, then name them in
+//! [`export_provider!`](crate::export_provider).
+
+#[doc(hidden)]
+pub mod export;
+mod headers;
+mod messages;
+
+pub use headers::Headers;
+pub use messages::{ROLES, find_folder, unknown_criterion};
+
+pub use crate::bindings::drafts::exports::mailbay::plugin::drafts::Draft;
+pub use crate::bindings::imports::mailbay::plugin::messages::{
+    Body, Content, Criterion, Encoding, Folder, Message, Page, Part, Position, Query,
+};
+pub use crate::bindings::imports::mailbay::plugin::{commit, socket};
+pub use crate::bindings::mailbox::exports::mailbay::plugin::mailbox::Profile;
+pub use crate::bindings::send::exports::mailbay::plugin::send::{Outgoing, Receipt};
+use crate::{Error, Manifest, Result};
+
+/// Reading. One value serves one account, and lives from call to call until the host drops it.
+pub trait Provider: Default + 'static {
+    fn describe() -> Manifest;
+
+    /// Asks the server something, to prove that the account works.
+    fn check(&mut self) -> Result<Profile>;
+
+    fn folders(&mut self) -> Result<Vec<Folder>>;
+
+    fn count_unread(&mut self, folder: &str) -> Result<u64>;
+
+    fn search(&mut self, query: Query) -> Result<Page>;
+
+    /// A small message raw and a large one as parts; with `whole`, always raw.
+    fn fetch(&mut self, id: &str, whole: bool) -> Result<Message>;
+
+    /// Needed only if [`fetch`](Self::fetch) gives parts without their bodies.
+    fn fetch_parts(&mut self, _id: &str, _parts: &[String]) -> Result<Vec<Body>> {
+        Err(Error::unsupported("This provider gives whole messages only."))
+    }
+}
+
+/// Listing ids more cheaply than messages.
+pub trait Index: Provider {
+    fn ids(&mut self, query: Query) -> Result<Vec<String>>;
+}
+
+pub trait Threads: Provider {
+    fn thread(&mut self, id: &str) -> Result<Page>;
+}
+
+pub trait Organise: Provider {
+    /// An outcome for each id: the message's new id, if that has changed.
+    fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    MarkRead,
+    MarkUnread,
+    Flag,
+    Unflag,
+    Archive,
+    Trash,
+    /// To this folder, given by name or role.
+    Move(String),
+}
+
+pub trait Drafts: Provider {
+    fn save_draft(&mut self, draft: Draft) -> Result<String>;
+
+    /// Removes a draft that has been sent.
+    fn discard_draft(&mut self, id: &str) -> Result<()>;
+}
+
+pub trait Sending: Provider {
+    /// Call [`commit::begin`] just before the point of no return.
+    fn send(&mut self, mail: Outgoing) -> Result<Receipt>;
+
+    /// Needed only if the server files no copy in Sent by itself. May be called twice for one mail.
+    fn file_copy(&mut self, _mail: Outgoing) -> Result<()> {
+        Ok(())
+    }
+}

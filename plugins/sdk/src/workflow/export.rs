@@ -1,0 +1,75 @@
+//! Joins a [`Workflow`] to the generated exports.
+
+use std::marker::PhantomData;
+
+use super::{Tool, Workflow};
+use crate::bindings::base::exports::mailbay::plugin::plugin;
+use crate::bindings::tools::exports::mailbay::plugin::{documents, starter, tools};
+use crate::{Error, Manifest, Result};
+
+/// Exports the [`Workflow`] that this function builds: `export_workflow!(workflow);`
+#[macro_export]
+macro_rules! export_workflow {
+    ($build:path) => {
+        #[doc(hidden)]
+        pub struct ExportedWorkflow;
+
+        impl $crate::workflow::export::Source for ExportedWorkflow {
+            fn build() -> $crate::workflow::Workflow {
+                $build()
+            }
+        }
+
+        // Export names are not valid symbols elsewhere, and unit tests run natively.
+        #[cfg(target_family = "wasm")]
+        const _: () = {
+            type Exported = $crate::workflow::export::Exported<ExportedWorkflow>;
+    $crate::bindings::base::export_plugin!(Exported with_types_in $crate::bindings::base);
+    $crate::bindings::tools::export_tools!(Exported with_types_in $crate::bindings::tools);
+        };
+    };
+}
+
+pub trait Source {
+    fn build() -> Workflow;
+}
+
+pub struct Exported<S>(PhantomData<S>);
+
+impl<S: Source> plugin::Guest for Exported<S> {
+    fn describe() -> Manifest {
+        let Workflow { manifest, tools, .. } = S::build();
+        Manifest { tools: tools.into_iter().map(Tool::declare).collect(), ..manifest }
+    }
+}
+
+impl<S: Source> tools::Guest for Exported<S> {
+    fn call(name: String, arguments: String) -> Result<String> {
+        let tool = S::build().tools.into_iter().find(|tool| tool.name == name);
+        (tool.ok_or_else(|| unknown("tool", &name))?.run)(&arguments)
+    }
+}
+
+impl<S: Source> documents::Guest for Exported<S> {
+    fn read_resource(uri: String) -> Result<String> {
+        let Workflow { manifest, resources, .. } = S::build();
+        let found = manifest.resources.iter().zip(resources).find(|(resource, _)| resource.uri == uri);
+        found.ok_or_else(|| unknown("resource", &uri))?.1(&uri)
+    }
+
+    fn get_prompt(name: String, arguments: String) -> Result<String> {
+        let Workflow { manifest, prompts, .. } = S::build();
+        let found = manifest.prompts.iter().zip(prompts).find(|(prompt, _)| prompt.name == name);
+        found.ok_or_else(|| unknown("prompt", &name))?.1(&arguments)
+    }
+}
+
+impl<S: Source> starter::Guest for Exported<S> {
+    fn files() -> Vec<(String, Vec<u8>)> {
+        S::build().starter_files.into_iter().map(|(name, content)| (name.into(), content.into())).collect()
+    }
+}
+
+fn unknown(what: &str, name: &str) -> Error {
+    Error::not_found(format!("There is no {what} {name:?}."))
+}

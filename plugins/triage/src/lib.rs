@@ -1,0 +1,1 @@
+//! Answers a small business's customer mail.
