@@ -1,1 +1,6 @@
+//! Drives the real `mailbay` executable against real mail servers on loopback. One module per topic.
 
+#![allow(clippy::unwrap_used)]
+
+mod servers;
+mod support;
