@@ -1,0 +1,111 @@
+//! The parts of a message that are not its text.
+
+use super::body::MAX_TEXT_BYTES;
+use super::tree::{Node, Role};
+use super::{Address, Mail, html_to_text, visible};
+use crate::runtime::abi::Content;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    /// The part's place in the MIME tree, so it does not depend on how the message was fetched.
+    pub id: String,
+    /// As the sender gave it, so not safe as a path. Empty for a part that has no name.
+    pub filename: String,
+    pub mime_type: String,
+    /// Exact once the part is fetched, and the provider's estimate until then.
+    pub size: u64,
+    pub content_id: Option<String>,
+    /// A picture that the HTML shows.
+    pub embedded: bool,
+}
+
+impl Mail {
+    pub fn attachments(&self) -> Vec<Attachment> {
+        let describe = |node: &Node| Attachment {
+            id: id_of(node).to_owned(),
+            filename: node.filename.clone().unwrap_or_default(),
+            mime_type: node.mime_type().to_owned(),
+            size: node.bytes(usize::MAX).map_or(node.estimated_size, |bytes| bytes.len() as u64),
+            content_id: node.content_id.clone(),
+            embedded: node.role == Role::Embedded,
+        };
+        self.attached().map(describe).collect()
+    }
+
+    /// Whether the sender attached anything; embedded pictures and signatures do not count.
+    pub fn has_attachments(&self) -> bool {
+        self.nodes.iter().any(|node| node.role == Role::File)
+    }
+
+    /// The provider's id of the part to [`supply`](Self::supply) before this attachment can be read.
+    pub fn missing_attachment_part(&self, attachment_id: &str) -> Option<String> {
+        self.attachment(attachment_id).filter(|node| node.body.is_none()).map(|node| node.part_id.clone())
+    }
+
+    /// The file as it was attached, byte for byte.
+    pub fn attachment_bytes(&self, attachment_id: &str) -> Option<Vec<u8>> {
+        Some(self.attachment(attachment_id)?.bytes(usize::MAX)?.into_owned())
+    }
+
+    /// What a person would read in a textual attachment or an attached message. None for one too large to show.
+    pub fn attachment_text(&self, attachment_id: &str) -> Option<String> {
+        let node = self.attachment(attachment_id)?;
+        if node.body.as_ref()?.bytes.len() > MAX_TEXT_BYTES {
+            return None;
+        }
+        let by_name = node.filename.as_ref().and_then(|name| mime_guess::from_path(name).first_raw());
+        let mime_type = match node.mime_type() {
+            // Windows labels a CSV file as a spreadsheet.
+            "application/octet-stream" | "application/vnd.ms-excel" => by_name?,
+            declared => declared,
+        };
+        match mime_type {
+            "message/rfc822" | "message/global" => {
+                Some(Mail::parse(Content::Raw(node.bytes(MAX_TEXT_BYTES)?.into_owned())).transcript())
+            }
+            "text/html" => Some(html_to_text(&node.text(MAX_TEXT_BYTES)?)),
+            _ if is_textual(mime_type) => {
+                node.text(MAX_TEXT_BYTES).filter(|text| !text.contains('\0')).map(|text| visible(&text))
+            }
+            _ => None,
+        }
+    }
+
+    /// The main headers and the text, as a mail program shows an attached message.
+    fn transcript(&self) -> String {
+        let people = |list: &[Address]| list.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
+        let files: Vec<_> = self.attached().filter_map(|node| node.filename.as_deref()).collect();
+        let lines = [
+            ("From", people(&self.envelope.from)),
+            ("To", people(&self.envelope.to)),
+            ("Cc", people(&self.envelope.cc)),
+            ("Date", self.envelope.date.clone().unwrap_or_default()),
+            ("Subject", self.envelope.subject.clone()),
+            ("Attachments", files.join(", ")),
+        ];
+        let filled = lines.iter().filter(|(_, value)| !value.is_empty());
+        filled.map(|(name, value)| format!("{name}: {value}\n")).collect::<String>() + "\n" + &self.body().plain
+    }
+
+    fn attached(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| !matches!(node.role, Role::Container | Role::Text))
+    }
+
+    fn attachment(&self, id: &str) -> Option<&Node> {
+        self.attached().find(|node| id_of(node) == id)
+    }
+}
+
+fn id_of(node: &Node) -> &str {
+    if node.position.is_empty() { "1" } else { &node.position }
+}
+
+fn is_textual(mime_type: &str) -> bool {
+    match mime_type.split_once('/') {
+        Some(("text" | "message", _)) => true,
+        Some(("application", subtype)) => {
+            matches!(subtype.rsplit('+').next(), Some("json" | "xml" | "csv" | "ics" | "yaml" | "x-yaml" | "toml"))
+        }
+        _ => false,
+    }
+}

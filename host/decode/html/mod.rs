@@ -1,0 +1,61 @@
+//! HTML mail: what it hides is taken out, and what is left becomes compact text.
+
+mod appearance;
+mod css;
+mod parse;
+mod prune;
+mod render;
+
+use scraper::Html;
+
+pub use render::Links;
+
+use super::invisible::visible;
+use super::note;
+
+/// What a person would see of this HTML, with the addresses of its links.
+pub fn html_to_text(html: &str) -> String {
+    Page::read(html, &mut Vec::new()).text(Links::Kept)
+}
+
+/// An HTML document without its hidden content.
+pub(super) struct Page {
+    document: Html,
+    is_changed: bool,
+    pub hides_text: bool,
+}
+
+impl Page {
+    pub fn read(source: &str, warnings: &mut Vec<String>) -> Page {
+        let (mut document, mut limit) = parse::parse(source);
+        let pruned = prune::prune(&mut document, warnings);
+        limit = limit.or(pruned.limit);
+        if pruned.hid_text {
+            note(warnings, "Hidden text, which a person reading this mail would not see, was removed from the HTML.");
+        }
+        if let Some(limit) = &limit {
+            note(warnings, format!("The HTML {limit}, the limit; the rest of it is left out."));
+        }
+        Page { document, is_changed: pruned.is_changed || limit.is_some(), hides_text: pruned.hid_text }
+    }
+
+    pub fn text(&self, links: Links) -> String {
+        render::render(&self.document, links)
+    }
+
+    /// The `source` that it was read from, if nothing had to go.
+    pub fn into_html(self, source: &str) -> String {
+        if self.is_changed { visible(&self.document.html()) } else { visible(source) }
+    }
+}
+
+/// The charset in a `<meta>` tag near the start.
+pub(super) fn declared_charset(html: &[u8]) -> Option<String> {
+    let start = String::from_utf8_lossy(html.get(..1024).unwrap_or(html)).to_ascii_lowercase();
+    let in_tag = |tag: &str| {
+        let value = tag.split('>').next()?.split_once("charset=")?.1.trim_start_matches(['"', '\'']);
+        value.split(['"', '\'', ' ', ';', '/']).next().map(str::to_owned)
+    };
+    // A tag that could be read as ASCII is not in UTF-16, whatever it says.
+    start.split("<meta").skip(1).find_map(in_tag).filter(|label| !label.starts_with("utf-16") && label != "unicode")
+}

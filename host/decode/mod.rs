@@ -1,0 +1,87 @@
+//! Interprets what providers fetch: headers, charsets, the MIME tree and HTML, once for all of them.
+//!
+//! A raw message is first split into the parts that a provider could have given, so both forms share one path.
+
+mod attachments;
+mod body;
+mod charset;
+mod envelope;
+mod fields;
+mod flowed;
+mod html;
+mod invisible;
+mod parameters;
+mod quotes;
+mod split;
+mod transfer;
+mod tree;
+mod words;
+
+use std::collections::BTreeMap;
+
+pub use attachments::Attachment;
+pub use body::Text;
+pub use envelope::{Address, Envelope};
+pub use html::html_to_text;
+pub use invisible::visible;
+pub use quotes::without_quotes;
+
+use crate::runtime::abi::{Body, Content};
+use fields::Fields;
+use tree::Node;
+
+/// One message, or as much of it as has been fetched.
+pub struct Mail {
+    /// The MIME tree, each node before its children.
+    nodes: Vec<Node>,
+    fields: Fields,
+    envelope: Envelope,
+    warnings: Vec<String>,
+}
+
+impl Mail {
+    /// Makes what it can of `content`, which may be cut short or malformed; see [`Self::warnings`].
+    pub fn parse(content: Content) -> Mail {
+        let parts = match content {
+            Content::Raw(raw) => split::into_parts(&raw),
+            Content::Parts(parts) => parts,
+        };
+        let mut warnings = Vec::new();
+        let fields = Fields::parse(parts.first().map_or(&[], |root| &root.headers));
+        if fields.is_empty() {
+            note(&mut warnings, "This message is unreadable as mail: it has no headers.");
+        }
+        let envelope = Envelope::read(&fields, &mut warnings);
+        let nodes = tree::build(parts, &mut warnings);
+        Mail { nodes, fields, envelope, warnings }
+    }
+
+    pub fn envelope(&self) -> &Envelope {
+        &self.envelope
+    }
+
+    /// The decoded headers, without those that only tell how the mail travelled.
+    pub fn headers(&self) -> BTreeMap<String, String> {
+        self.fields.readable()
+    }
+
+    /// Hands over a part that was missing.
+    pub fn supply(&mut self, part_id: &str, body: Body) {
+        if let Some(node) = self.nodes.iter_mut().find(|node| node.part_id == part_id && !node.is_multipart()) {
+            node.body = Some(body);
+        }
+    }
+
+    /// Trouble with the headers or the structure. Trouble with the text is in [`Text::warnings`].
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+/// Adds a warning, unless it has been given already.
+fn note(warnings: &mut Vec<String>, warning: impl Into<String>) {
+    let warning = warning.into();
+    if !warnings.contains(&warning) {
+        warnings.push(warning);
+    }
+}
