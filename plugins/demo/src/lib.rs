@@ -1,1 +1,120 @@
-//! An invented mailbox to try mailbay with.
+//! An invented mailbox to try mailbay with: that of the timber merchant Bengtssons Trävaror.
+
+mod mailbox;
+mod matching;
+mod samples;
+
+use mailbay_sdk::provider::{
+    Action, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads, find_folder,
+};
+use mailbay_sdk::{Error, Manifest, Result};
+
+use mailbox::Mail;
+use samples::{DRAFTS, FOLDERS};
+
+#[derive(Default)]
+pub struct Demo;
+
+mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts);
+
+impl Provider for Demo {
+    fn describe() -> Manifest {
+        mailbay_sdk::manifest!("demo")
+    }
+
+    fn check(&mut self) -> Result<Profile> {
+        Ok(Profile::new(Some("info@bengtssons.example".into())))
+    }
+
+    fn folders(&mut self) -> Result<Vec<Folder>> {
+        let mails = mailbox::all()?;
+        let total = |name| mails.iter().filter(|mail| mail.is_in(name)).count() as u64;
+        Ok(FOLDERS.map(|(name, role)| Folder::new(name, role, total(name), unread(&mails, name))).into())
+    }
+
+    fn count_unread(&mut self, folder: &str) -> Result<u64> {
+        Ok(unread(&mailbox::all()?, folder_name(folder)?))
+    }
+
+    fn search(&mut self, query: Query) -> Result<Page> {
+        let folder = query.folder.as_deref().map(folder_name).transpose()?;
+        let mut found = Vec::new();
+        for mail in mailbox::all()? {
+            let mut is_match = folder.map_or(!mail.is_thrown_away(), |name| mail.is_in(name))
+                && query.after.as_ref().is_none_or(|position| matching::comes_after(&mail, position));
+            for criterion in &query.criteria {
+                is_match &= matching::meets(&mail, criterion)?;
+            }
+            found.extend(is_match.then(|| mail.to_message()));
+        }
+        let more = found.len() > query.limit as usize;
+        found.truncate(query.limit as usize);
+        Ok(Page::new(found, more))
+    }
+
+    fn fetch(&mut self, id: &str, _whole: bool) -> Result<Message> {
+        mailbox::find(&mailbox::all()?, id).map(Mail::to_message)
+    }
+}
+
+impl Threads for Demo {
+    fn thread(&mut self, id: &str) -> Result<Page> {
+        let mails = mailbox::all()?;
+        let conversation = matching::conversation(mailbox::find(&mails, id)?);
+        let belongs =
+            |mail: &&Mail| mail.id == id || !mail.is_thrown_away() && matching::conversation(mail) == conversation;
+        Ok(Page::new(mails.iter().filter(belongs).map(Mail::to_message).collect(), false))
+    }
+}
+
+impl Organise for Demo {
+    fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        let destination = match &action {
+            Action::Archive => folder_name("archive")?,
+            Action::Trash => folder_name("trash")?,
+            Action::Move(folder) => folder_name(folder)?,
+            _ => "",
+        };
+        let mails = mailbox::all()?;
+        let modify = |id: &String| {
+            mailbox::change(mailbox::find(&mails, id)?, |place| match action {
+                Action::MarkRead | Action::MarkUnread => place.is_unread = action == Action::MarkUnread,
+                Action::Flag | Action::Unflag => place.is_flagged = action == Action::Flag,
+                Action::Archive | Action::Trash | Action::Move(_) => place.folder = destination.into(),
+            })?;
+            Ok(None)
+        };
+        Ok(ids.iter().map(modify).collect())
+    }
+}
+
+impl Drafts for Demo {
+    fn save_draft(&mut self, draft: Draft) -> Result<String> {
+        draft.replaces.as_deref().map(require_draft).transpose()?;
+        let id = mailbox::add_draft(&draft.raw, matching::first_recipient(&draft.raw).as_deref())?;
+        draft.replaces.as_deref().map(mailbox::remove_draft).transpose()?;
+        Ok(id)
+    }
+
+    fn discard_draft(&mut self, id: &str) -> Result<()> {
+        require_draft(id)?;
+        mailbox::remove_draft(id)
+    }
+}
+
+fn folder_name(wanted: &str) -> Result<&'static str> {
+    find_folder(&FOLDERS, wanted, |&folder| folder).map(|&(name, _)| name)
+}
+
+fn unread(mails: &[Mail], folder: &str) -> u64 {
+    mails.iter().filter(|mail| mail.is_in(folder) && mail.place.is_unread).count() as u64
+}
+
+/// A received mail that was moved to Drafts is no draft, and must not be erased as one.
+fn require_draft(id: &str) -> Result<()> {
+    let was_received = samples::SAMPLES.iter().any(|sample| sample.id == id && sample.folder != DRAFTS);
+    if mailbox::find(&mailbox::all()?, id)?.is_in(DRAFTS) && !was_received {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("The message {id:?} is not a draft.")).suggest("List the drafts folder to find one."))
+}
