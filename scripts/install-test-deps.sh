@@ -33,4 +33,29 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# The Gmail emulator and the MCP checkers crash on Node 20. It ends up as target/tools/node/bin/node.
+install_node() {
+    local folder=$PWD/target/tools/node
+    [ -x "$folder/bin/node" ] && return
+    rm -rf "$folder"
+    if command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$folder" --channel conda-forge nodejs=22
+    else
+        command -v npm >/dev/null || as_root sh -c 'apt-get update -qq && apt-get install -qq --no-install-recommends npm'
+        npm install --prefix "$folder" --no-audit --no-fund "node-linux-$(node --print process.arch)@22"
+        ln -s "$folder"/node_modules/node-linux-*/bin "$folder/bin"
+    fi
+}
+
+# Puts NAME@VERSION from npm in target/tools/FOLDER/node_modules.
+install_node_package() {
+    local folder=$PWD/target/tools/$1 package=$2
+    [ "$(cat "$folder/installed" 2>/dev/null)" = "$package" ] && return
+    PATH=$PWD/target/tools/node/bin:$PATH npm install --prefix "$folder" --no-audit --no-fund --ignore-scripts "$package"
+    echo "$package" >"$folder/installed"
+}
+
 install_packages
+install_node
+# Later versions under this name are an unrelated program.
+install_node_package emulate emulate@0.12.2

@@ -7,6 +7,8 @@ pub mod certs;
 pub mod client;
 pub mod daemon;
 pub mod dovecot;
+pub mod emulator;
+pub mod gmail;
 pub mod guests;
 pub mod home;
 pub mod imap;
@@ -14,12 +16,15 @@ pub mod mail;
 pub mod proxy;
 pub mod relay;
 pub mod tcp;
+pub mod web;
 
 use std::time::{Duration, Instant};
 
 pub use certs::Certs;
 pub use client::{Client, Era};
 pub use dovecot::{Dovecot, Security};
+pub use emulator::Emulator;
+pub use gmail::{FakeGmail, GmailUser};
 pub use home::{Home, Output};
 pub use imap::Imap;
 pub use mail::Mail;
