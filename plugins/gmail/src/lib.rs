@@ -1,1 +1,93 @@
-//! Gmail accounts, through Google's REST API.
+//! Gmail accounts, through Google's REST API. The host holds the tokens and adds them to each request.
+//!
+//! Gmail allows 6,000 units a minute, where listing ids costs 5, a message's headers 20 and its body 60.
+//! So whatever cannot change is cached by id, and whatever can is learnt from lists of ids.
+
+mod api;
+mod compose;
+mod filter;
+mod labels;
+mod listing;
+mod organise;
+mod quota;
+mod read;
+mod refusal;
+mod resource;
+mod search;
+mod summary;
+
+use mailbay_sdk::provider::{Body, Folder, Message, Page, Profile, Provider, Query};
+use mailbay_sdk::{ErrorKind, Login, Manifest, Result, Setting, export_provider, manifest};
+use serde::Deserialize;
+
+use crate::api::Call;
+
+export_provider!(Gmail: Index, Threads, Organise, Drafts, Sending);
+
+#[derive(Default)]
+pub struct Gmail;
+
+impl Provider for Gmail {
+    fn describe() -> Manifest {
+        let sign_in_page = "https://accounts.google.com/o/oauth2/v2/auth";
+        manifest!("gmail")
+            .setting(Setting::required("CLIENT_ID", "The OAuth client's id, from Google Cloud"))
+            .setting(Setting::secret("CLIENT_SECRET", "The OAuth client's secret"))
+            .setting(Setting { required: true, ..Setting::secret("REFRESH_TOKEN", "What signing in gives") })
+            .setting(Setting::with_default("API_URL", "The origin of Gmail's API", "https://gmail.googleapis.com"))
+            .setting(Setting::with_default("AUTH_URL", "The sign-in page", sign_in_page))
+            .setting(Setting::with_default(
+                "TOKEN_URL",
+                "Where tokens come from",
+                "https://oauth2.googleapis.com/token",
+            ))
+            .setting(Setting::with_default(quota::SETTING, "Quota units for each minute", "6000"))
+            .login(Login::http("API_URL").oauth_scope("https://www.googleapis.com/auth/gmail.modify"))
+    }
+
+    fn check(&mut self) -> Result<Profile> {
+        match Call::get("profile", 1).fetch::<Identity>() {
+            // Some stand-ins for Gmail have no profile.
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                let Aliases { send_as } = Call::get("settings/sendAs", 1).fetch()?;
+                Ok(Profile::new(send_as.into_iter().find(|alias| alias.is_primary).map(|alias| alias.email_address)))
+            }
+            profile => Ok(Profile::new(Some(profile?.email_address))),
+        }
+    }
+
+    fn folders(&mut self) -> Result<Vec<Folder>> {
+        labels::folders()
+    }
+
+    fn count_unread(&mut self, folder: &str) -> Result<u64> {
+        search::count_unread(folder)
+    }
+
+    fn search(&mut self, query: Query) -> Result<Page> {
+        search::search(&query)
+    }
+
+    fn fetch(&mut self, id: &str, whole: bool) -> Result<Message> {
+        read::fetch(id, whole)
+    }
+
+    fn fetch_parts(&mut self, id: &str, parts: &[String]) -> Result<Vec<Body>> {
+        read::fetch_parts(id, parts)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Aliases {
+    send_as: Vec<Identity>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    #[serde(alias = "sendAsEmail")]
+    email_address: String,
+    #[serde(default)]
+    is_primary: bool,
+}

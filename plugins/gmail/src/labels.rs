@@ -1,0 +1,128 @@
+//! Labels as folders.
+
+use mailbay_sdk::provider::{Content, Folder, Message, find_folder};
+use mailbay_sdk::{Result, Timestamp};
+use serde::Deserialize;
+
+use crate::api::{Call, fetch_all};
+
+/// Labels and their roles. A mail that has several is shown in the first.
+const ROLES: [(&str, &str); 5] =
+    [("TRASH", "trash"), ("SPAM", "junk"), ("DRAFT", "drafts"), ("INBOX", "inbox"), ("SENT", "sent")];
+/// These are labels to Gmail, but no folders to a person.
+const HIDDEN: [&str; 2] = ["UNREAD", "CHAT"];
+const ARCHIVE: &str = "Archive";
+
+#[derive(Clone)]
+pub enum Place {
+    Label(Label),
+    /// Received mail that has left the inbox. Gmail has no label for it.
+    Archive,
+}
+
+impl Place {
+    pub fn find(wanted: &str) -> Result<Self> {
+        // Gmail reserves the names of its own labels, so these need no look-up.
+        if let Some((id, _)) = ROLES.iter().find(|(id, role)| id.eq_ignore_ascii_case(wanted) || *role == wanted) {
+            return Ok(Self::Label(Label { id: id.to_string(), name: id.to_string(), ..Label::default() }));
+        }
+        let places: Vec<_> = list()?.into_iter().map(Self::Label).chain([Self::Archive]).collect();
+        find_folder(&places, wanted, |place| (place.name(), place.role())).cloned()
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Label(label) => &label.name,
+            Self::Archive => ARCHIVE,
+        }
+    }
+
+    fn role(&self) -> Option<&'static str> {
+        match self {
+            Self::Label(label) => role(&label.id),
+            Self::Archive => Some("archive"),
+        }
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Label {
+    pub id: String,
+    pub messages_unread: u64,
+    messages_total: u64,
+    name: String,
+}
+
+impl Label {
+    /// Only the get of a single label has its counts.
+    pub fn counted(&self) -> Call {
+        Call::get(&format!("labels/{}", self.id), 1)
+    }
+}
+
+pub fn folders() -> Result<Vec<Folder>> {
+    let mut labels = list()?;
+    labels.sort_by_key(|label| (label.id != "INBOX", role(&label.id).is_none(), label.name.to_lowercase()));
+    let counted = fetch_all::<Label>(&labels.iter().map(Label::counted).collect::<Vec<_>>())?;
+    let folder = |label: Label| Folder::new(label.name, role(&label.id), label.messages_total, label.messages_unread);
+    counted.into_iter().map(|label| label.map(folder)).collect()
+}
+
+/// The label under which a mail is shown, unless it is in the archive.
+pub fn home(labels: &[String]) -> Option<&str> {
+    let with_role = ROLES.iter().map(|(id, _)| *id).find(|id| labels.iter().any(|label| label == id));
+    // Gmail's own ids are all in capitals.
+    with_role.or_else(|| labels.iter().map(String::as_str).filter(|id| id.contains(char::is_lowercase)).min())
+}
+
+/// Names messages' folders, asking Gmail for the user's labels at most once.
+#[derive(Default)]
+pub struct Folders {
+    /// Where all of the messages are known to be.
+    known: Option<String>,
+    labels: Option<Vec<Label>>,
+}
+
+impl Folders {
+    pub fn within(place: Option<&Place>) -> Self {
+        Self { known: place.map(|place| place.name().into()), labels: None }
+    }
+
+    pub fn message(&mut self, id: &str, labels: &[String], arrival: Timestamp, content: Content) -> Result<Message> {
+        let marks = [("unread", "UNREAD"), ("flagged", "STARRED"), ("draft", "DRAFT")];
+        let message = Message::new(id, self.name(labels)?, arrival, content);
+        Ok(marks
+            .iter()
+            .fold(message, |message, (mark, label)| message.marked(mark, labels.iter().any(|own| own == label))))
+    }
+
+    fn name(&mut self, labels: &[String]) -> Result<String> {
+        let id = match (&self.known, home(labels)) {
+            (Some(known), _) => return Ok(known.clone()),
+            (None, None) => return Ok(ARCHIVE.into()),
+            (None, Some(id)) if role(id).is_some() => return Ok(id.into()),
+            (None, Some(id)) => id,
+        };
+        if self.labels.is_none() {
+            self.labels = Some(list()?);
+        }
+        let label = self.labels.iter().flatten().find(|label| label.id == id);
+        Ok(label.map_or(ARCHIVE, |label| &label.name).into())
+    }
+}
+
+fn list() -> Result<Vec<Label>> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Labels {
+        labels: Vec<Label>,
+    }
+    let Labels { mut labels } = Call::get("labels", 1).fetch()?;
+    labels.retain(|label| !HIDDEN.contains(&label.id.as_str()));
+    Ok(labels)
+}
+
+fn role(id: &str) -> Option<&'static str> {
+    ROLES.iter().find(|(known, _)| *known == id).map(|(_, role)| *role)
+}
