@@ -1,0 +1,199 @@
+//! The account's folders: finding, making and counting them.
+
+use imap_proto::{NameAttribute, StatusAttribute};
+use mailbay_sdk::provider::{Folder, find_folder};
+use mailbay_sdk::{Error, Result};
+
+use crate::id::{FolderKey, Id};
+use crate::roles;
+use crate::session::Session;
+use crate::wire::{Command, Data, Replies, utf7};
+
+const STATUSES_PER_WRITE: usize = 200;
+
+/// A folder that can hold mail.
+#[derive(Clone, Debug)]
+pub struct Mailbox {
+    pub key: FolderKey,
+    pub wire_name: String,
+    pub name: String,
+    /// The name without a leading `INBOX.` or `[Gmail]/`.
+    pub short_name: String,
+    pub role: Option<&'static str>,
+    pub attributes: Vec<NameAttribute<'static>>,
+}
+
+impl Mailbox {
+    fn new(account: &str, wire_name: &str, delimiter: Option<char>, attributes: Vec<NameAttribute<'static>>) -> Self {
+        let name = utf7::decode(wire_name).unwrap_or_else(|| wire_name.into());
+        let short_name = match delimiter.and_then(|delimiter| name.split_once(delimiter)) {
+            Some(("INBOX" | "[Gmail]" | "[Google Mail]", rest)) => rest.into(),
+            _ => name.clone(),
+        };
+        let (key, role) = (FolderKey::new(account, wire_name), (wire_name == "INBOX").then_some("inbox"));
+        Self { key, wire_name: wire_name.into(), name, short_name, role, attributes }
+    }
+
+    pub fn is_inbox(&self) -> bool {
+        self.role == Some("inbox")
+    }
+
+    /// Whether it shows every message of the account, like Gmail's All Mail.
+    pub fn shows_all(&self) -> bool {
+        self.attributes.contains(&NameAttribute::All)
+    }
+
+    /// Whether it only shows mail that other folders hold.
+    fn is_view(&self) -> bool {
+        self.shows_all() || self.attributes.contains(&NameAttribute::Flagged) || has(&self.attributes, "\\Important")
+    }
+}
+
+impl Session {
+    /// The folder with this name or role.
+    pub fn folder(&mut self, wanted: &str) -> Result<Mailbox> {
+        if wanted.eq_ignore_ascii_case("INBOX") {
+            return Ok(self.inbox());
+        }
+        self.look_up(|folders| {
+            find_folder(folders, wanted, |folder| (&folder.name, folder.role))
+                .or_else(|_| find_folder(folders, wanted, |folder| (&folder.short_name, None)))
+        })
+    }
+
+    pub fn folder_of(&mut self, id: Id) -> Result<Mailbox> {
+        let inbox = self.inbox();
+        if id.folder == inbox.key {
+            return Ok(inbox);
+        }
+        self.look_up(|folders| folders.iter().find(|folder| folder.key == id.folder).ok_or_else(|| id.gone()))
+    }
+
+    /// The folder with this role, which is made if the account has none.
+    pub fn folder_for(&mut self, role: &str) -> Result<Mailbox> {
+        let find = |folders: &[Mailbox]| folders.iter().find(|folder| folder.role == Some(role)).cloned();
+        // A folder that was renamed since the last listing must not be written to.
+        if let Some(folder) = find(self.list()?) {
+            return Ok(folder);
+        }
+        let name = self.personal_prefix()? + roles::usual_name(role);
+        let created = self.run(&[Command::new("CREATE").string(&name), Command::new("SUBSCRIBE").string(&name)])?;
+        find(self.list()?).ok_or_else(|| {
+            let reason = created.outcomes.first().map_or("", |outcome| &outcome.text);
+            Error::invalid(format!("The account has no {role} folder, and {name:?} could not be made: {reason}"))
+                .suggest("Make that folder in a mail program.")
+        })
+    }
+
+    /// The folders that together hold each message once, but for junk and trash. The inbox is first.
+    pub fn searchable_folders(&mut self) -> Result<Vec<Mailbox>> {
+        let is_gmail = self.link.offers("X-GM-EXT-1");
+        let folders = self.list()?;
+        let all_mail = folders.iter().find(|folder| is_gmail && folder.shows_all());
+        let mut chosen: Vec<Mailbox> = match all_mail {
+            Some(all_mail) => vec![all_mail.clone()],
+            None => {
+                let is_wanted = |folder: &&Mailbox| !matches!(folder.role, Some("inbox" | "junk" | "trash"));
+                folders.iter().filter(is_wanted).filter(|folder| !folder.is_view()).cloned().collect()
+            }
+        };
+        chosen.sort_by_key(|folder| folder.role.is_none());
+        chosen.insert(0, self.inbox());
+        Ok(chosen)
+    }
+
+    pub fn folders_with_counts(&mut self) -> Result<Vec<Folder>> {
+        let mut counted = Vec::new();
+        for folders in self.list()?.to_vec().chunks(STATUSES_PER_WRITE) {
+            let replies = self.status(folders, "(MESSAGES UNSEEN)")?;
+            counted.extend(folders.iter().map(|folder| {
+                let counts = Counts::of(folder, &replies).unwrap_or_default();
+                Folder::new(&folder.name, folder.role, counts.total.into(), counts.unread.into())
+            }));
+        }
+        Ok(counted)
+    }
+
+    pub fn count_unread(&mut self, folder: &str) -> Result<u64> {
+        let folder = self.folder(folder)?;
+        Ok(self.counts(&folder, "(UNSEEN)")?.unread.into())
+    }
+
+    pub fn counts(&mut self, folder: &Mailbox, items: &str) -> Result<Counts> {
+        let replies = self.status(std::slice::from_ref(folder), items)?.accepted()?;
+        Counts::of(folder, &replies).ok_or_else(|| Error::other(format!("The server did not count {:?}.", folder.name)))
+    }
+
+    fn inbox(&self) -> Mailbox {
+        Mailbox::new(&self.account, "INBOX", None, Vec::new())
+    }
+
+    /// Looks among the known folders, and then among the present ones.
+    fn look_up(&mut self, find: impl Fn(&[Mailbox]) -> Result<&Mailbox>) -> Result<Mailbox> {
+        match find(&self.folders) {
+            Ok(folder) => Ok(folder.clone()),
+            Err(_) => find(self.list()?).cloned(),
+        }
+    }
+
+    fn list(&mut self) -> Result<&[Mailbox]> {
+        let replies = self.run(&[Command::new(r#"LIST "" "*""#)])?.accepted()?;
+        let mut folders = vec![self.inbox()];
+        for data in replies.data {
+            if let Data::Folder { name, delimiter, attributes } = data
+                && !attributes.contains(&NameAttribute::NoSelect)
+                && !has(&attributes, "\\NonExistent")
+            {
+                folders.push(Mailbox::new(&self.account, &name, delimiter, attributes));
+            }
+        }
+        folders.sort_by(|one, other| (!one.is_inbox(), &one.name).cmp(&(!other.is_inbox(), &other.name)));
+        folders.dedup_by_key(|folder| folder.key);
+        roles::assign(&mut folders, self.link.offers("X-GM-EXT-1"));
+        self.folders = folders;
+        Ok(&self.folders)
+    }
+
+    /// Courier and some others keep every folder below `INBOX.`.
+    fn personal_prefix(&mut self) -> Result<String> {
+        if !self.link.offers("NAMESPACE") {
+            return Ok(String::new());
+        }
+        let mut data = self.run(&[Command::new("NAMESPACE")])?.data.into_iter();
+        Ok(data
+            .find_map(|data| if let Data::Namespace(prefix) = data { Some(prefix) } else { None })
+            .unwrap_or_default())
+    }
+}
+
+#[derive(Default)]
+pub struct Counts {
+    total: u32,
+    unread: u32,
+    pub uid_next: u32,
+}
+
+impl Counts {
+    fn of(folder: &Mailbox, replies: &Replies) -> Option<Self> {
+        let values = replies.data.iter().find_map(|data| match data {
+            Data::Status { name, values } if *name == folder.wire_name => Some(values),
+            _ => None,
+        })?;
+        let mut counts = Self::default();
+        for value in values {
+            match *value {
+                StatusAttribute::Messages(total) => counts.total = total,
+                StatusAttribute::Unseen(unread) => counts.unread = unread,
+                StatusAttribute::UidNext(uid) => counts.uid_next = uid,
+                _ => {}
+            }
+        }
+        Some(counts)
+    }
+}
+
+fn has(attributes: &[NameAttribute], wanted: &str) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| matches!(attribute, NameAttribute::Extension(name) if name.eq_ignore_ascii_case(wanted)))
+}

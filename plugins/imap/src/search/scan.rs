@@ -1,0 +1,210 @@
+//! The search that works on every server. UIDs say nothing about arrival, since old mail can be
+//! imported late, so it goes back through widening windows of time until the page is full.
+
+use mailbay_sdk::{Error, ErrorKind, Result, Timestamp, host};
+
+use super::filter::{DAY, Filter};
+use super::{Clock, Found, local};
+use crate::folders::Mailbox;
+use crate::session::{Open, Session, UIDS_PER_COMMAND};
+use crate::wire::{Command, Data, Fetched};
+
+/// How many days back each window reaches. A last one takes the rest.
+const WINDOWS: [Timestamp; 6] = [2, 14, 90, 365, 1100, 3650];
+/// A folder of this size is searched in one go.
+const SMALL_FOLDER: u32 = 500;
+/// Above this size, reading every body could take all the time there is.
+const LARGE_FOLDER: u32 = 5000;
+/// Yahoo silently gives no more matches than this.
+const SILENT_CAP: usize = 1000;
+
+struct Scan<'a> {
+    session: &'a mut Session,
+    folder: &'a Mailbox,
+    open: Open,
+    filter: Filter,
+    limit: usize,
+    items: &'a str,
+    found: Vec<Fetched>,
+    examined: usize,
+    clock: Clock,
+    warnings: Vec<String>,
+    is_cut_short: bool,
+}
+
+pub fn scan(
+    session: &mut Session,
+    folder: &Mailbox,
+    open: Open,
+    filter: &Filter,
+    limit: usize,
+    items: &str,
+) -> Result<Found> {
+    let mut scan = Scan {
+        session,
+        folder,
+        open,
+        filter: filter.clone(),
+        limit,
+        items,
+        found: Vec::new(),
+        examined: 0,
+        clock: Clock::default(),
+        warnings: Vec::new(),
+        is_cut_short: false,
+    };
+    match scan.run() {
+        // The refusal is BADCHARSET by the RFC, but servers word it in many ways.
+        Err(error)
+            if error.kind == ErrorKind::Invalid && scan.session.link.is_in_step() && !filter.keys().is_ascii() =>
+        {
+            scan.run_locally()?;
+        }
+        outcome => outcome?,
+    }
+    scan.finish()
+}
+
+/// Whether the server may need too long to answer for the whole folder at once.
+pub fn is_slow(open: Open, filter: &Filter) -> bool {
+    filter.reads_bodies() && open.exists > LARGE_FOLDER
+}
+
+pub fn sort(how: &str, filter: &Filter) -> Command {
+    let keys = filter.keys();
+    Command::new(format!("UID SORT {how} {}", if keys.is_ascii() { "US-ASCII" } else { "UTF-8" })).then(&keys)
+}
+
+impl Scan<'_> {
+    fn run(&mut self) -> Result<()> {
+        let mut end = None;
+        for start in self.window_starts() {
+            if end.is_some() && self.must_stop() {
+                break;
+            }
+            self.search(start, end)?;
+            end = start;
+        }
+        Ok(())
+    }
+
+    fn window_starts(&self) -> Vec<Option<Timestamp>> {
+        let is_selective = !self.filter.terms.is_empty() && !is_slow(self.open, &self.filter);
+        let windows: &[Timestamp] = if is_selective || self.open.exists <= SMALL_FOLDER { &[] } else { &WINDOWS };
+        let latest = self.filter.before.map_or(host::now(), |before| before.min(host::now()));
+        let starts = windows.iter().map(|days| Some(latest.saturating_sub(days * DAY)));
+        starts.filter(|start| *start > self.filter.since).chain([self.filter.since]).collect()
+    }
+
+    fn search(&mut self, start: Option<Timestamp>, end: Option<Timestamp>) -> Result<()> {
+        let mut window = self.filter.clone();
+        window.since = start;
+        if let Some(end) = end {
+            window.end_before(end);
+        }
+        let uids = self.candidates(&window)?;
+        self.examine(&uids, &window)
+    }
+
+    fn run_locally(&mut self) -> Result<()> {
+        let terms = std::mem::take(&mut self.filter.terms).into_iter();
+        (self.filter.terms, self.filter.local_terms) = terms.partition(|term| term.text.is_ascii());
+        self.found.clear();
+        self.warnings.push(format!(
+            "This server searches only for ASCII text, so other words were looked for in the start of the newest \
+             {} messages of {:?}. Give dates to search older mail.",
+            local::MAX_MESSAGES,
+            self.folder.name
+        ));
+        self.run()
+    }
+
+    /// What the server finds in the window: newest first, unless all of it fits the first batch.
+    fn candidates(&mut self, window: &Filter) -> Result<Vec<u32>> {
+        // Plain SORT is left alone: iCloud's is not trusted, and it saves only the fetching of dates.
+        let is_sorted = self.session.link.offers("ESORT");
+        let command = if is_sorted { sort("RETURN (ALL) (ARRIVAL)", window) } else { Command::search(&window.keys()) };
+        let (open, replies) = self.session.read_in(self.folder, &[command])?;
+        self.open = open;
+        let replies = replies.accepted()?;
+        if replies.data.contains(&Data::UnreadableMatches) {
+            return Err(Error::other("The server's search results cannot be read."));
+        }
+        let mut uids = replies.matches();
+        if uids.len() == SILENT_CAP && !is_sorted && open.exists as usize > SILENT_CAP {
+            self.warnings.push(format!(
+                "The server gave exactly {SILENT_CAP} matches in {:?} and may have left some out. Narrow the search.",
+                self.folder.name
+            ));
+        }
+        uids.reverse();
+
+        let previous = window.after.and_then(|(_, id)| uids.iter().position(|&uid| open.id(uid) == id));
+        match previous {
+            Some(index) if is_sorted => Ok(uids.split_off(index + 1)),
+            _ if uids.len() <= self.wanted() || (is_sorted && window.before.is_none()) => Ok(uids),
+            _ => {
+                let dated = self.session.fetch(&uids, "")?;
+                Ok(dated.iter().filter(|message| window.spans(open, message)).map(|message| message.uid).collect())
+            }
+        }
+    }
+
+    fn examine(&mut self, mut uids: &[u32], window: &Filter) -> Result<()> {
+        let items = self.checked_items().unwrap_or(self.items).to_owned();
+        let mut size = self.wanted();
+        while !uids.is_empty() {
+            let (batch, rest) = uids.split_at(size.min(uids.len()));
+            let messages = self.session.fetch(batch, &items)?;
+            let has_left_window = messages.last().is_some_and(|oldest| window.is_too_old(oldest));
+            self.examined += messages.len();
+            self.found.extend(messages.into_iter().filter(|message| window.accepts(self.open, message)));
+            if has_left_window || rest.is_empty() || self.must_stop() {
+                break;
+            }
+            uids = rest;
+            size = if self.filter.local_terms.is_empty() { (size * 4).min(UIDS_PER_COMMAND) } else { 50 }
+                .max(self.wanted());
+        }
+        Ok(())
+    }
+
+    /// What has to be fetched to tell whether a candidate is wanted, if its date is not enough.
+    fn checked_items(&self) -> Option<&'static str> {
+        if self.filter.local_terms.is_empty() {
+            self.filter.has_attachment.map(|_| "BODYSTRUCTURE")
+        } else {
+            Some(local::ITEMS)
+        }
+    }
+
+    /// How many more are needed. One beyond the limit tells whether there is another page.
+    fn wanted(&self) -> usize {
+        self.limit.saturating_add(1).saturating_sub(self.found.len())
+    }
+
+    fn must_stop(&mut self) -> bool {
+        if self.wanted() == 0 || (!self.filter.local_terms.is_empty() && self.examined >= local::MAX_MESSAGES) {
+            return true;
+        }
+        self.is_cut_short |= self.clock.is_running_out();
+        self.is_cut_short
+    }
+
+    fn finish(self) -> Result<Found> {
+        let needs_items = self.checked_items().is_some() && !self.items.is_empty();
+        let mut found = Found { warnings: self.warnings, ..Found::new(self.open, self.found, self.limit) };
+        if needs_items {
+            let uids: Vec<u32> = found.messages.iter().map(|message| message.uid).collect();
+            found.messages = self.session.fetch(&uids, self.items)?;
+        }
+        if self.is_cut_short {
+            found.more |= !found.messages.is_empty();
+            found.warnings.push(format!(
+                "Time ran out before the older mail in {:?} was searched. Give dates to search it.",
+                self.folder.name
+            ));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,137 @@
+//! A message's MIME tree as the server describes it, turned into the labelled parts that the host reads.
+
+use imap_proto::{BodyContentCommon, BodyContentSinglePart, BodyParams, BodyStructure, ContentEncoding};
+use mailbay_sdk::provider::{Headers, Part};
+
+use crate::wire::unescape;
+
+/// The id of a multipart message itself, which has no section number.
+const ROOT: &str = "TEXT";
+const SIGNATURES: [&str; 3] =
+    ["application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"];
+
+/// Each part before its children.
+#[derive(Clone, Debug)]
+pub struct Structure(Vec<Node>);
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub section: String,
+    pub media_type: String,
+    depth: u32,
+    labels: Vec<u8>,
+    size: u64,
+    is_attachment: bool,
+}
+
+impl Structure {
+    pub fn new(tree: &BodyStructure) -> Self {
+        let mut structure = Self(Vec::new());
+        let is_multipart = matches!(tree, BodyStructure::Multipart { .. });
+        structure.add(tree, if is_multipart { ROOT } else { "1" }.into(), 0);
+        structure
+    }
+
+    pub fn has_attachments(&self) -> bool {
+        self.0.iter().any(|node| node.is_attachment)
+    }
+
+    /// The part that a snippet is best made from.
+    pub fn first_text(&self) -> Option<&Node> {
+        let first =
+            |wanted| self.0.iter().find(|node| node.media_type == wanted && !node.is_attachment && node.size > 0);
+        first("text/plain").or_else(|| first("text/html"))
+    }
+
+    /// The sections whose labels hold bytes that are not UTF-8, which imap-proto has replaced.
+    pub fn garbled_sections(&self) -> impl Iterator<Item = &str> {
+        let is_garbled = |node: &&Node| String::from_utf8_lossy(&node.labels).contains(char::REPLACEMENT_CHARACTER);
+        self.0.iter().skip(1).filter(is_garbled).map(|node| &node.section[..])
+    }
+
+    /// The parts, without bodies, each with its labels for headers.
+    pub fn parts(&self) -> Vec<Part> {
+        let part = |node: &Node| Part {
+            id: node.section.clone(),
+            depth: node.depth,
+            headers: node.labels.clone(),
+            size: node.size,
+            body: None,
+        };
+        self.0.iter().map(part).collect()
+    }
+
+    fn add(&mut self, tree: &BodyStructure, section: String, depth: u32) {
+        match tree {
+            BodyStructure::Multipart { common, bodies, .. } => {
+                let prefix = if depth == 0 { String::new() } else { format!("{section}.") };
+                self.0.push(Node::new(common, None, section, depth));
+                for (index, child) in bodies.iter().enumerate() {
+                    self.add(child, format!("{prefix}{}", index + 1), depth + 1);
+                }
+            }
+            BodyStructure::Basic { common, other, .. }
+            | BodyStructure::Text { common, other, .. }
+            | BodyStructure::Message { common, other, .. } => {
+                self.0.push(Node::new(common, Some(other), section, depth))
+            }
+        }
+    }
+}
+
+impl Node {
+    fn new(common: &BodyContentCommon, leaf: Option<&BodyContentSinglePart>, section: String, depth: u32) -> Self {
+        let media_type = format!("{}/{}", common.ty.ty, common.ty.subtype).to_ascii_lowercase();
+        let mut labels = Headers::default();
+        labels.add_with_parameters("Content-Type", &media_type, parameters(&common.ty.params));
+        if let Some(disposition) = &common.disposition {
+            labels.add_with_parameters("Content-Disposition", &disposition.ty, parameters(&disposition.params));
+        }
+        let mut size = 0;
+        if let Some(leaf) = leaf {
+            let encoding = encoding_name(&leaf.transfer_encoding);
+            labels.add("Content-Transfer-Encoding", encoding);
+            if let Some(id) = &leaf.id {
+                labels.add("Content-ID", id.as_bytes());
+            }
+            // A line of base64 takes 78 bytes and holds 57.
+            size = if encoding == "base64" { u64::from(leaf.octets) * 57 / 78 } else { leaf.octets.into() };
+        }
+        let is_attachment = leaf.is_some_and(|leaf| is_attachment(common, leaf, &media_type));
+        Self { section, media_type, depth, labels: labels.into_bytes(), size, is_attachment }
+    }
+}
+
+fn is_attachment(common: &BodyContentCommon, leaf: &BodyContentSinglePart, media_type: &str) -> bool {
+    let disposition = common.disposition.as_ref();
+    let is_declared = disposition.is_some_and(|disposition| disposition.ty.eq_ignore_ascii_case("attachment"));
+    let mut keys = common.ty.params.iter().chain(disposition.and_then(|given| given.params.as_ref())).flatten();
+    let is_named = keys.any(|(key, _)| matches!(key.to_ascii_lowercase().split('*').next(), Some("name" | "filename")));
+    let is_embedded = media_type.starts_with("image/") && leaf.id.is_some();
+    !SIGNATURES.contains(&media_type)
+        && (is_declared || ((is_named || !media_type.starts_with("text/")) && !is_embedded))
+}
+
+/// Servers say `us-ascii` of a part that names no charset. Left out, the host detects the true one.
+fn parameters<'a>(parameters: &'a BodyParams) -> impl Iterator<Item = (&'a [u8], Vec<u8>)> {
+    let is_default =
+        |key: &str, value: &str| key.eq_ignore_ascii_case("charset") && value.eq_ignore_ascii_case("us-ascii");
+    let given = parameters.iter().flatten().filter(move |(key, value)| !is_default(key, value));
+    given.map(|(key, value)| (key.as_bytes(), unescape(value.as_bytes())))
+}
+
+fn encoding_name<'a>(encoding: &'a ContentEncoding) -> &'a str {
+    match encoding {
+        ContentEncoding::SevenBit => "7bit",
+        ContentEncoding::EightBit => "8bit",
+        ContentEncoding::Binary => "binary",
+        ContentEncoding::Base64 => "base64",
+        ContentEncoding::QuotedPrintable => "quoted-printable",
+        ContentEncoding::Other(name) => name,
+    }
+}
+
+/// Whether this could be the id of a part, and so is safe to put in a command.
+pub fn is_section(id: &str) -> bool {
+    id == ROOT || id.split('.').all(|number| !number.starts_with(['0', '+']) && number.parse::<u16>().is_ok())
+}

@@ -1,0 +1,71 @@
+//! Messages as lists show them: a few headers, the parts' labels, and a preview or the start of the text.
+
+use mailbay_sdk::Result;
+use mailbay_sdk::provider::{Body, Content, Encoding, Message};
+
+use crate::folders::Mailbox;
+use crate::id::Id;
+use crate::session::Session;
+use crate::wire::Fetched;
+
+/// The headers come as they were written, since ENVELOPE loses what the server cannot parse.
+const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)] BODYSTRUCTURE";
+const PLAIN_START: u32 = 2048;
+/// Styles come before the first word.
+const HTML_START: u32 = 16_384;
+
+/// What to fetch for a summary.
+pub fn items(session: &Session) -> String {
+    if session.link.offers("PREVIEW") { format!("{LABELS} PREVIEW") } else { LABELS.into() }
+}
+
+/// Fetches the start of each message that has no usable preview. Their folder must be open.
+pub fn add_starts(session: &mut Session, messages: &mut [Fetched]) -> Result<()> {
+    session.add_sections(messages, |message| {
+        let (section, length) = start_of(message).filter(|(section, _)| message.section(section).is_none())?;
+        Some(format!("BODY.PEEK[{section}]<0.{length}>"))
+    })
+}
+
+/// The message for a list, with a warning if the server's description of it could not be read.
+pub fn summarise(folder: &Mailbox, id: Id, fetched: &Fetched) -> (Message, Option<String>) {
+    let start = start_of(fetched).and_then(|(section, _)| Some((section, fetched.section(section)?)));
+    let Some(structure) = &fetched.structure else {
+        let raw = start.map_or(fetched.header(), |(_, bytes)| bytes).to_vec();
+        let warning =
+            format!("The server's description of message {id} is unreadable, so its summary may be incomplete.");
+        return (message(folder, id, fetched, Content::Raw(raw)), Some(warning));
+    };
+    let mut parts = structure.parts();
+    for part in &mut parts {
+        if part.depth == 0 && !fetched.header().trim_ascii().is_empty() {
+            part.headers = [fetched.header().trim_ascii_end(), b"\r\n", &part.headers].concat();
+        }
+        if let Some((_, bytes)) = start.filter(|(section, _)| *section == part.id) {
+            part.body = Some(Body { bytes: bytes.to_vec(), encoding: Encoding::Wire });
+        }
+    }
+    let mut message = message(folder, id, fetched, Content::Parts(parts));
+    message.preview = preview(fetched).map(String::from);
+    message.has_attachments = Some(structure.has_attachments());
+    (message, None)
+}
+
+pub fn message(folder: &Mailbox, id: Id, fetched: &Fetched, content: Content) -> Message {
+    Message::new(id.to_string(), &folder.name, fetched.arrival, content)
+        .marked("unread", !fetched.flags.seen)
+        .marked("flagged", fetched.flags.flagged)
+        .marked("draft", fetched.flags.draft || folder.role == Some("drafts"))
+}
+
+/// The server's preview, unless it shows that the server could not decode the text.
+fn preview(fetched: &Fetched) -> Option<&str> {
+    fetched.preview.as_deref().filter(|text| !text.is_empty() && !text.contains([char::REPLACEMENT_CHARACTER, '\x1b']))
+}
+
+/// The section whose start is needed, and how much of it.
+fn start_of(fetched: &Fetched) -> Option<(&str, u32)> {
+    let Some(structure) = &fetched.structure else { return Some(("", HTML_START)) };
+    let text = structure.first_text().filter(|_| preview(fetched).is_none())?;
+    Some((&text.section, if text.media_type == "text/html" { HTML_START } else { PLAIN_START }))
+}
