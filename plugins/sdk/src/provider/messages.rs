@@ -11,10 +11,10 @@ pub const ROLES: [&str; 6] = ["inbox", "sent", "drafts", "archive", "junk", "tra
 /// An exact name wins over a role, and a role over a name in another letter case.
 pub fn find_folder<'a, F>(folders: &'a [F], wanted: &str, label: impl Fn(&F) -> (&str, Option<&str>)) -> Result<&'a F> {
     let lower = wanted.to_lowercase();
-    let find = |matches: &dyn Fn((&str, Option<&str>)) -> bool| folders.iter().find(|folder| matches(label(folder)));
-    find(&|(name, _)| name == wanted)
-        .or_else(|| find(&|(_, role)| role == Some(&lower)))
-        .or_else(|| find(&|(name, _)| name.to_lowercase() == lower))
+    let exact = folders.iter().find(|folder| label(folder).0 == wanted);
+    exact
+        .or_else(|| folders.iter().find(|folder| label(folder).1 == Some(&lower)))
+        .or_else(|| folders.iter().find(|folder| label(folder).0.to_lowercase() == lower))
         .ok_or_else(|| {
             Error::not_found(format!("There is no folder {wanted:?}.")).suggest("Call list_folders to see the names.")
         })
@@ -59,6 +59,11 @@ impl Page {
 impl Folder {
     pub fn new(name: impl Into<String>, role: Option<&str>, total: u64, unread: u64) -> Self {
         Self { name: name.into(), role: role.map(Into::into), total, unread, extras: Vec::new() }
+    }
+
+    /// For [`find_folder`].
+    pub fn label(&self) -> (&str, Option<&str>) {
+        (&self.name, self.role.as_deref())
     }
 }
 

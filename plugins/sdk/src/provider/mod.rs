@@ -5,6 +5,7 @@
 pub mod export;
 mod headers;
 mod messages;
+mod paging;
 
 pub use headers::Headers;
 pub use messages::{ROLES, find_folder, unknown_criterion};

@@ -1,0 +1,198 @@
+//! Fetches messages and threads.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use mailbay_sdk::provider::{Body, Content, Encoding, Headers, Message, Page, Part};
+use mailbay_sdk::{Error, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::api::{Answers, Call, Found, result_of};
+use crate::mailboxes::{Mailboxes, Membership};
+use crate::session::Session;
+
+/// A larger message is handed over as parts, so that showing its text downloads no attachment.
+const LARGEST_RAW: u64 = 256 * 1024;
+
+/// Of a longer thread, the newest are given.
+const MAX_THREAD: usize = 100;
+
+const BASICS: [&str; 5] = ["blobId", "keywords", "mailboxIds", "receivedAt", "size"];
+const SUMMARY_HEADERS: [&str; 4] = ["header:From", "header:To", "header:Subject", "header:Date"];
+
+pub fn fetch(session: &Session, id: &str, whole: bool) -> Result<Message> {
+    let mut answers = session.batch([Mailboxes::call(), Email::call_with_structure(&[id])])?;
+    let mailboxes = Mailboxes::take(&mut answers)?;
+    let emails = Email::take(&mut answers)?;
+    with_content(session, &mailboxes, emails, whole)?.pop().ok_or_else(|| no_such_message(id))
+}
+
+pub fn fetch_parts(session: &Session, id: &str, wanted: &[String]) -> Result<Vec<Body>> {
+    let email = Email::get(session, id)?;
+    let blobs: BTreeMap<_, _> = email.tree().into_iter().map(|(_, part)| (part.part_id.as_ref(), part)).collect();
+    let blob = |part_id| {
+        let blob_id = blobs.get(&Some(part_id)).and_then(|part| part.blob_id.as_deref());
+        blob_id.ok_or_else(|| Error::not_found(format!("The message has no part {part_id:?}.")))
+    };
+    let bodies = session.download(&wanted.iter().map(blob).collect::<Result<Vec<_>>>()?)?;
+    Ok(bodies.into_iter().map(|bytes| Body { bytes, encoding: Encoding::Unwrapped }).collect())
+}
+
+pub fn thread(session: &Session, id: &str) -> Result<Page> {
+    let mut answers = session.batch([
+        ("Email/get", json!({"ids": [id], "properties": ["threadId"]})),
+        ("Thread/get", json!({"#ids": result_of(0, "Email/get", "/list/*/threadId")})),
+        Mailboxes::call(),
+    ])?;
+    let thread = answers.take::<Found<Thread>>("Thread/get")?.list.pop().ok_or_else(|| no_such_message(id))?;
+    let mailboxes = Mailboxes::take(&mut answers)?;
+
+    let newest: Vec<_> = thread.email_ids.iter().rev().take(MAX_THREAD).map(String::as_str).collect();
+    let mut emails = Email::get_all(session, &newest, Email::call_with_structure)?;
+    emails.sort_by_key(|email| Reverse(email.received_at));
+    let mut page = Page::new(with_content(session, &mailboxes, emails, false)?, thread.email_ids.len() > MAX_THREAD);
+    if page.more {
+        page.warnings.push(format!("Only the newest {MAX_THREAD} of {} messages are shown.", thread.email_ids.len()));
+    }
+    Ok(page)
+}
+
+fn with_content(session: &Session, mailboxes: &Mailboxes, emails: Vec<Email>, whole: bool) -> Result<Vec<Message>> {
+    let goes_raw = |email: &Email| whole || email.size <= LARGEST_RAW;
+    let blob_ids: Vec<_> = emails.iter().filter(|email| goes_raw(email)).map(|email| email.blob_id.as_str()).collect();
+    let mut downloads = session.download(&blob_ids)?.into_iter();
+    let message = |email: &Email| {
+        let raw = if goes_raw(email) { downloads.next() } else { None };
+        email.message(mailboxes, raw.map_or_else(|| Content::Parts(email.parts()), Content::Raw))
+    };
+    Ok(emails.iter().map(message).collect())
+}
+
+pub fn no_such_message(id: &str) -> Error {
+    Error::not_found(format!("There is no message {id:?}.")).suggest("List or search again for a current id.")
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Email {
+    pub id: String,
+    pub mailbox_ids: Membership,
+    blob_id: String,
+    keywords: BTreeMap<String, bool>,
+    received_at: Timestamp,
+    size: u64,
+    preview: Option<String>,
+    has_attachment: Option<bool>,
+    #[serde(default)]
+    headers: Vec<Header>,
+    body_structure: Option<BodyPart>,
+    #[serde(flatten)]
+    named_headers: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BodyPart {
+    part_id: Option<String>,
+    blob_id: Option<String>,
+    size: Option<u64>,
+    headers: Option<Vec<Header>>,
+    sub_parts: Option<Vec<BodyPart>>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    name: String,
+    value: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Thread {
+    /// Oldest first.
+    email_ids: Vec<String>,
+}
+
+impl Email {
+    pub fn get(session: &Session, id: &str) -> Result<Self> {
+        Self::get_all(session, &[id], Self::call_with_structure)?.pop().ok_or_else(|| no_such_message(id))
+    }
+
+    /// Those that exist, in any order. `call` chooses their properties.
+    pub fn get_all(session: &Session, ids: &[&str], call: fn(&[&str]) -> Call) -> Result<Vec<Self>> {
+        let mut emails = Vec::new();
+        for ids in ids.chunks(session.batch_size()) {
+            emails.extend(Self::take(&mut session.batch([call(ids)])?)?);
+        }
+        Ok(emails)
+    }
+
+    pub fn call(ids: &[&str]) -> Call {
+        ("Email/get", json!({"ids": ids, "properties": BASICS}))
+    }
+
+    pub fn call_with_summary(ids: &[&str]) -> Call {
+        let properties = [&BASICS[..], &SUMMARY_HEADERS, &["preview", "hasAttachment"]].concat();
+        ("Email/get", json!({"ids": ids, "properties": properties}))
+    }
+
+    fn call_with_structure(ids: &[&str]) -> Call {
+        let properties = [&BASICS[..], &["headers", "bodyStructure"]].concat();
+        let body_properties = ["partId", "blobId", "size", "headers", "subParts"];
+        ("Email/get", json!({"ids": ids, "properties": properties, "bodyProperties": body_properties}))
+    }
+
+    fn take(answers: &mut Answers) -> Result<Vec<Self>> {
+        Ok(answers.take::<Found<Self>>("Email/get")?.list)
+    }
+
+    pub fn has(&self, keyword: &str) -> bool {
+        self.keywords.contains_key(keyword)
+    }
+
+    /// For a list. The headers stay undecoded, so that they read the same as on any other provider.
+    pub fn summary(&self, mailboxes: &Mailboxes) -> Message {
+        let mut headers = Headers::default();
+        for (property, value) in &self.named_headers {
+            if let (Some(name), Some(value)) = (property.strip_prefix("header:"), value.as_str()) {
+                headers.add(name, value.trim());
+            }
+        }
+        let part = Part { id: String::new(), depth: 0, headers: headers.into_bytes(), size: self.size, body: None };
+        self.message(mailboxes, Content::Parts(vec![part]))
+    }
+
+    fn message(&self, mailboxes: &Mailboxes, content: Content) -> Message {
+        let folder = mailboxes.foremost(&self.mailbox_ids).map_or("", |mailbox| &mailbox.path);
+        let message = Message::new(&self.id, folder, self.received_at.as_millisecond(), content)
+            .marked("unread", !self.has("$seen"))
+            .marked("flagged", self.has("$flagged"))
+            .marked("draft", self.has("$draft"));
+        Message { preview: self.preview.clone(), has_attachments: self.has_attachment, ..message }
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        let part = |(depth, part): (u32, &BodyPart)| {
+            let mut headers = Headers::default();
+            for header in if depth == 0 { &self.headers } else { part.headers.as_deref().unwrap_or_default() } {
+                headers.add(&header.name, header.value.trim());
+            }
+            let (id, size) = (part.part_id.clone().unwrap_or_default(), part.size.unwrap_or_default());
+            Part { id, depth, headers: headers.into_bytes(), size, body: None }
+        };
+        self.tree().into_iter().map(part).collect()
+    }
+
+    /// Each part with its depth, before its children.
+    fn tree(&self) -> Vec<(u32, &BodyPart)> {
+        let mut pending: Vec<_> = self.body_structure.iter().map(|root| (0, root)).collect();
+        let mut visited = Vec::new();
+        while let Some((depth, part)) = pending.pop() {
+            visited.push((depth, part));
+            pending.extend(part.sub_parts.iter().flatten().rev().map(|child| (depth + 1, child)));
+        }
+        visited
+    }
+}

@@ -1,0 +1,105 @@
+//! The account's mailboxes, as mailbay's folders.
+
+use std::collections::BTreeMap;
+use std::iter::successors;
+
+use mailbay_sdk::Result;
+use mailbay_sdk::provider::{Folder, ROLES, find_folder};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::api::{Answers, Call, Changes, Found};
+use crate::session::Session;
+
+/// Longer paths are cut, so that parents in a circle cannot hang the plugin.
+const MAX_DEPTH: usize = 32;
+
+/// The ids of the mailboxes that hold a message, each with `true`.
+pub type Membership = BTreeMap<String, bool>;
+
+/// Those with a role first, in the order of [`ROLES`].
+pub struct Mailboxes(Vec<Mailbox>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Mailbox {
+    pub id: String,
+    /// With its parents' names, as in `Projects/2026`.
+    #[serde(skip)]
+    pub path: String,
+    pub unread_emails: u64,
+    total_emails: u64,
+    name: String,
+    parent_id: Option<String>,
+    role: Option<String>,
+}
+
+impl Mailboxes {
+    pub fn get(session: &Session) -> Result<Self> {
+        Self::take(&mut session.batch([Self::call()])?)
+    }
+
+    pub fn call() -> Call {
+        ("Mailbox/get", json!({"properties": ["name", "parentId", "role", "totalEmails", "unreadEmails"]}))
+    }
+
+    pub fn take(answers: &mut Answers) -> Result<Self> {
+        let mut list = answers.take::<Found<Mailbox>>("Mailbox/get")?.list;
+        let by_id: BTreeMap<_, _> = list.iter().map(|mailbox| (&mailbox.id, mailbox)).collect();
+        let path = |mailbox| {
+            let lineage = successors(Some(mailbox), |child: &&Mailbox| by_id.get(child.parent_id.as_ref()?).copied());
+            let mut names: Vec<_> = lineage.take(MAX_DEPTH).map(Mailbox::own_name).collect();
+            names.reverse();
+            names.join("/")
+        };
+        let paths: Vec<_> = list.iter().map(path).collect();
+        for (mailbox, path) in list.iter_mut().zip(paths) {
+            mailbox.path = path;
+        }
+        list.sort_by_cached_key(|mailbox| (mailbox.rank(), mailbox.path.clone()));
+        Ok(Self(list))
+    }
+
+    pub fn folders(&self) -> Vec<Folder> {
+        self.0.iter().map(|it| Folder::new(&it.path, it.role(), it.total_emails, it.unread_emails)).collect()
+    }
+
+    pub fn find(&self, folder: &str) -> Result<&Mailbox> {
+        find_folder(&self.0, folder, |mailbox| (&mailbox.path, mailbox.role()))
+    }
+
+    /// The id of the mailbox for a role such as `Archive`, which a new account may lack.
+    pub fn find_or_create(&self, session: &Session, name: &str) -> Result<String> {
+        let role = name.to_lowercase();
+        if let Ok(mailbox) = self.find(&role) {
+            return Ok(mailbox.id.clone());
+        }
+        let create = json!({"create": {"new": {"name": name, "role": role, "isSubscribed": true}}});
+        Ok(session.call::<Changes>("Mailbox/set", create)?.created()?)
+    }
+
+    pub fn junk_and_trash(&self) -> Vec<&str> {
+        let found = self.0.iter().filter(|mailbox| matches!(mailbox.role(), Some("junk" | "trash")));
+        found.map(|mailbox| mailbox.id.as_str()).collect()
+    }
+
+    /// The one to name as a message's folder: it can be in several.
+    pub fn foremost(&self, membership: &Membership) -> Option<&Mailbox> {
+        self.0.iter().find(|mailbox| membership.contains_key(&mailbox.id))
+    }
+}
+
+impl Mailbox {
+    fn role(&self) -> Option<&str> {
+        ROLES.get(self.rank()).copied()
+    }
+
+    fn rank(&self) -> usize {
+        ROLES.iter().position(|role| self.role.as_deref() == Some(role)).unwrap_or(ROLES.len())
+    }
+
+    /// The inbox has the name that it has on other providers.
+    fn own_name(&self) -> &str {
+        if self.role() == Some("inbox") { "INBOX" } else { &self.name }
+    }
+}

@@ -1,0 +1,60 @@
+//! Marks and moves messages. A JMAP message keeps its id wherever it goes.
+
+use std::collections::BTreeMap;
+
+use mailbay_sdk::Result;
+use mailbay_sdk::provider::Action;
+use serde_json::{Value, json};
+
+use crate::api::Changes;
+use crate::email::{Email, no_such_message};
+use crate::mailboxes::Mailboxes;
+use crate::session::Session;
+
+type Patches = BTreeMap<String, Value>;
+
+pub fn modify(session: &Session, ids: &[String], action: &Action) -> Result<Vec<Result<Option<String>>>> {
+    let mut outcomes = Vec::new();
+    for ids in ids.chunks(session.batch_size()) {
+        let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+        let patches = patches(session, &Email::get_all(session, &ids, Email::call)?, action)?;
+        let changes: Changes = session.call("Email/set", json!({"update": patches}))?;
+        let outcome = |id| if patches.contains_key(id) { changes.outcome(id) } else { Err(no_such_message(id)) };
+        outcomes.extend(ids.into_iter().map(|id| outcome(id).map(|()| None)));
+    }
+    Ok(outcomes)
+}
+
+fn patches(session: &Session, emails: &[Email], action: &Action) -> Result<Patches> {
+    let each = |patch: Value| emails.iter().map(|email| (email.id.clone(), patch.clone())).collect();
+    Ok(match action {
+        Action::MarkRead => each(json!({"keywords/$seen": true})),
+        Action::MarkUnread => each(json!({"keywords/$seen": null})),
+        Action::Flag => each(json!({"keywords/$flagged": true})),
+        Action::Unflag => each(json!({"keywords/$flagged": null})),
+        Action::Trash => {
+            each(json!({"mailboxIds": {Mailboxes::get(session)?.find_or_create(session, "Trash")?: true}}))
+        }
+        Action::Archive => {
+            let mailboxes = Mailboxes::get(session)?;
+            moves(&mailboxes, emails, &mailboxes.find_or_create(session, "Archive")?)
+        }
+        Action::Move(folder) => {
+            let mailboxes = Mailboxes::get(session)?;
+            moves(&mailboxes, emails, &mailboxes.find(folder)?.id)
+        }
+    })
+}
+
+/// Each message leaves the folder that it is shown in. Its other mailboxes are labels, and stay.
+fn moves(mailboxes: &Mailboxes, emails: &[Email], target: &str) -> Patches {
+    let patch = |email: &Email| {
+        let mut membership = email.mailbox_ids.clone();
+        if let Some(shown) = mailboxes.foremost(&membership) {
+            membership.remove(&shown.id);
+        }
+        membership.insert(target.into(), true);
+        (email.id.clone(), json!({"mailboxIds": membership}))
+    };
+    emails.iter().map(patch).collect()
+}
