@@ -3,7 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond)
+packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond python3-venv)
+# What Cyrus needs from the system.
+packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -55,7 +57,26 @@ install_node_package() {
     echo "$package" >"$folder/installed"
 }
 
+# Installing Cyrus would remove Dovecot, so its programs and libraries are only unpacked.
+unpack_cyrus() (
+    [ -d target/tools/cyrus ] && return
+    mkdir -p target/tools
+    scratch=$(mktemp -d -p "$PWD/target/tools")
+    trap 'rm -r "$scratch"' EXIT
+    cd "$scratch"
+    download=(apt-get download -qq -o APT::Sandbox::User="$(id -un)"
+        cyrus-caldav cyrus-common cyrus-imapd libical3 libpcre3 libshp2 libxapian30 sasl2-bin)
+    "${download[@]}" || { as_root apt-get update -qq && "${download[@]}"; }
+    for package in *.deb; do dpkg-deb -x "$package" root; done
+    mkdir -p cyrus/bin cyrus/lib
+    cp root/usr/lib/cyrus/bin/{ctl_cyrusdb,httpd,imapd,lmtpd,master,squatter} root/usr/sbin/saslpasswd2 cyrus/bin
+    cp -a root/{usr/,}lib/*-linux-gnu/lib*.so.* cyrus/lib
+    chmod -R a+rX cyrus
+    mv cyrus ..
+)
+
 install_packages
 install_node
 # Later versions under this name are an unrelated program.
 install_node_package emulate emulate@0.12.2
+unpack_cyrus

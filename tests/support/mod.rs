@@ -5,6 +5,7 @@
 
 pub mod certs;
 pub mod client;
+pub mod cyrus;
 pub mod daemon;
 pub mod dovecot;
 pub mod emulator;
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 
 pub use certs::Certs;
 pub use client::{Client, Era};
+pub use cyrus::Cyrus;
 pub use dovecot::{Dovecot, Security};
 pub use emulator::Emulator;
 pub use gmail::{FakeGmail, GmailUser};
