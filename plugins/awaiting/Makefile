@@ -1,0 +1,25 @@
+# Builds and lints the Python plugin. Its tools go into a virtual environment under target/.
+ROOT := ../..
+VENV := $(ROOT)/target/tools/python
+OUT := $(ROOT)/target/python
+WIT := $(wildcard $(ROOT)/wit/*.wit)
+COMPONENTIZE := $(VENV)/bin/componentize-py --quiet --wit-path $(ROOT)/wit --world workflow
+
+.PHONY: lint
+.DELETE_ON_ERROR:
+
+$(OUT)/awaiting.wasm: awaiting.py $(WIT) $(VENV)/installed
+	mkdir -p $(OUT)
+	$(COMPONENTIZE) componentize awaiting --output $@
+
+lint: $(VENV)/installed
+	rm -rf $(OUT)/bindings
+	$(COMPONENTIZE) bindings $(OUT)/bindings
+	MYPYPATH=$(OUT)/bindings $(VENV)/bin/mypy --cache-dir $(OUT)/mypy awaiting.py
+	$(VENV)/bin/ruff check --no-cache
+	$(VENV)/bin/ruff format --no-cache --check
+
+$(VENV)/installed: requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
