@@ -11,6 +11,8 @@ mod flowed;
 mod html;
 mod invisible;
 mod parameters;
+#[cfg(test)]
+mod properties;
 mod quotes;
 mod split;
 mod transfer;
