@@ -1,4 +1,22 @@
-mod decode;
-mod runtime;
+//! mailbay's host. `docs/architecture.md` maps the modules and what each may know.
 
-fn main() {}
+mod app;
+mod cli;
+mod config;
+mod decode;
+mod error;
+mod logging;
+mod mail;
+mod mcp;
+mod net;
+mod plugins;
+mod runtime;
+mod secrets;
+mod shutdown;
+mod store;
+mod tools;
+mod util;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -2,11 +2,51 @@
 
 pub use super::bindings::exports::mailbay::plugin::drafts::Draft;
 pub use super::bindings::exports::mailbay::plugin::mailbox::Profile;
-pub use super::bindings::exports::mailbay::plugin::plugin::{Document, Login, Manifest, Prompt, Setting, Tool};
+pub use super::bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
 pub use super::bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
 pub use super::bindings::mailbay::plugin::http::{Request, Response};
 pub use super::bindings::mailbay::plugin::mail::SendOptions;
 pub use super::bindings::mailbay::plugin::messages::{
     Body, Content, Criterion, Encoding, Folder, Message, Page, Part, Position, Query,
 };
-pub use super::bindings::mailbay::plugin::types::ErrorKind;
+pub use super::bindings::mailbay::plugin::model::Question;
+use super::bindings::mailbay::plugin::types::{Error as PluginError, ErrorKind};
+use crate::decode::visible;
+use crate::error::{Error, Kind};
+use crate::util::first_chars;
+
+const MAX_NOTE_CHARS: usize = 2000;
+
+/// A plugin's words, made fit for a log, a terminal or a model.
+pub fn note(text: &str) -> String {
+    visible(first_chars(text, MAX_NOTE_CHARS))
+}
+
+const KINDS: [(ErrorKind, Kind); 12] = [
+    (ErrorKind::Auth, Kind::Auth),
+    (ErrorKind::Unreachable, Kind::Unreachable),
+    (ErrorKind::Interrupted, Kind::Interrupted),
+    (ErrorKind::Timeout, Kind::Timeout),
+    (ErrorKind::Busy, Kind::Busy),
+    (ErrorKind::Invalid, Kind::Invalid),
+    (ErrorKind::NotFound, Kind::NotFound),
+    (ErrorKind::Denied, Kind::Denied),
+    (ErrorKind::Unsupported, Kind::Unsupported),
+    (ErrorKind::Misconfigured, Kind::Misconfigured),
+    (ErrorKind::Other, Kind::Other),
+    (ErrorKind::Invalid, Kind::UnknownAccount),
+];
+
+impl From<PluginError> for Error {
+    fn from(error: PluginError) -> Self {
+        let kind = KINDS.iter().find(|(theirs, _)| *theirs == error.kind).map_or(Kind::Other, |(_, ours)| *ours);
+        Self { suggestion: error.suggestion.as_deref().map(note), ..Self::new(kind, note(&error.message)) }
+    }
+}
+
+impl From<Error> for PluginError {
+    fn from(error: Error) -> Self {
+        let kind = KINDS.iter().find(|(_, ours)| *ours == error.kind).map_or(ErrorKind::Other, |(theirs, _)| *theirs);
+        Self { kind, message: error.headline(), suggestion: error.suggestion, extras: Vec::new() }
+    }
+}

@@ -1,0 +1,139 @@
+//! Holds the parts together, and keeps them current as settings, plugins and grants change.
+
+mod setup;
+mod watch;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+pub use setup::Setup;
+use tokio::sync::{Mutex, watch::Receiver, watch::Sender};
+
+use crate::config::{Home, Settings, Source, Stamp, write_private};
+use crate::error::{Error, Result};
+use crate::plugins::{self, Library};
+use crate::runtime::Plugin;
+use crate::store::Store;
+
+pub struct App {
+    pub home: Home,
+    pub store: Store,
+    /// Holds the grants, which belong to the plugins folder and so apply to the demo too.
+    pub grant_store: Store,
+    pub library: Library,
+    source: Source,
+    current: Mutex<Current>,
+    changes: Sender<()>,
+}
+
+struct Current {
+    setup: Arc<Setup>,
+    /// Of the `.env` file and the change marker, when `setup` was made.
+    stamps: [Stamp; 2],
+}
+
+impl App {
+    /// Plugin files that take longer than `patience` to compile join later.
+    pub async fn open(source: Source, settings: Settings, patience: Duration) -> Result<Arc<Self>> {
+        let home = settings.home.clone();
+        let store = Store::new(home.database())?;
+        let grant_store = if settings.demo { Store::new(Home::locate()?.database())? } else { store.clone() };
+        let library = Library::new(&home).await;
+        let current = Mutex::new(Current { stamps: stamps(&source, &home), setup: Arc::new(Setup::empty(settings)?) });
+        let app = Arc::new(Self { home, store, grant_store, library, source, current, changes: Sender::new(()) });
+        let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
+        drop(tokio::time::timeout(patience, join_all(reloads)).await);
+        app.rebuild().await;
+        Ok(app)
+    }
+
+    /// The present settings, accounts and plugins. A call keeps what it gets here until it ends.
+    pub async fn setup(&self) -> Arc<Setup> {
+        let mut current = self.current.lock().await;
+        if current.stamps != stamps(&self.source, &self.home) {
+            self.rebuild_locked(&mut current).await;
+        }
+        current.setup.clone()
+    }
+
+    /// Wakes whenever the tools on offer may have changed.
+    pub fn changes(&self) -> Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Writes those of a workflow's starter files that are missing, and gives their paths.
+    pub async fn write_starter_files(&self, name: &str) -> Result<Vec<PathBuf>> {
+        let setup = self.setup().await;
+        let serving = setup.plugins.serving.get(name).filter(|serving| !serving.plugin.starter_files.is_empty());
+        let serving = serving.ok_or_else(|| {
+            Error::invalid(format!("No plugin named {name} with starter files is loaded."))
+                .suggest("See `mailbay plugin list`.")
+        })?;
+        let written = write_missing_files(&self.home, &serving.plugin).await?;
+        self.home.announce_change().map(|()| written)
+    }
+
+    async fn reload_plugin(self: Arc<Self>, path: PathBuf) {
+        self.library.reload(&path).await;
+        self.rebuild().await;
+    }
+
+    async fn rebuild(&self) {
+        self.rebuild_locked(&mut *self.current.lock().await).await;
+    }
+
+    /// On failure, what served before goes on serving.
+    async fn rebuild_locked(&self, current: &mut Current) {
+        let stamps = stamps(&self.source, &self.home);
+        let previous = current.setup.clone();
+        let mut settings = previous.settings.clone();
+        if stamps != std::mem::replace(&mut current.stamps, stamps.clone()) {
+            match self.source.load() {
+                Ok(changed) if changed.demo == settings.demo => settings = Arc::new(changed),
+                Ok(_) => tracing::warn!("Restart mailbay to switch between the demo and real accounts."),
+                Err(error) => tracing::warn!("The changed settings are not in use. {error}"),
+            }
+        }
+        let selection = self.select_plugins(&settings, &previous).await;
+        current.setup = Arc::new(Setup::new(settings, selection, &self.store, &previous));
+        if !current.setup.offers_the_same_as(&previous) {
+            self.changes.send_replace(());
+        }
+    }
+
+    async fn select_plugins(&self, settings: &Settings, previous: &Setup) -> plugins::Selection {
+        let found = self.library.found();
+        let mut grants = BTreeMap::new();
+        if found.iter().any(|found| found.source != plugins::Source::Embedded) {
+            grants = self
+                .grant_store
+                .grants()
+                .await
+                .map_err(|error| tracing::warn!("No grant holds. {error}"))
+                .unwrap_or_default();
+        }
+        let selection = plugins::Selection::new(found, &grants, settings, &previous.plugins);
+        if settings.demo {
+            for serving in selection.serving.values().filter(|serving| !serving.is_configured(settings)) {
+                if let Err(error) = write_missing_files(&self.home, &serving.plugin).await {
+                    tracing::warn!("{error}");
+                }
+            }
+        }
+        selection.refined(settings)
+    }
+}
+
+fn stamps(source: &Source, home: &Home) -> [Stamp; 2] {
+    [Stamp::of(&source.file(home)), Stamp::of(&home.change_marker())]
+}
+
+async fn write_missing_files(home: &Home, plugin: &Plugin) -> Result<Vec<PathBuf>> {
+    let folder = home.configs().join(plugin.name());
+    let files = plugin.read_starter_files().await?.into_iter().filter(|(name, _)| plugin.starter_files.contains(name));
+    let missing = files.map(|(name, content)| (folder.join(name), content)).filter(|(path, _)| !path.exists());
+    missing.map(|(path, content)| write_private(&path, &content).map(|()| path)).collect()
+}

@@ -1,0 +1,90 @@
+//! The accounts and workflows that one state of the settings, plugins and grants gives.
+
+use std::sync::Arc;
+
+use crate::config::{AccountConfig, Settings, find_accounts};
+use crate::error::{Error, Result};
+use crate::mail::{Account, Accounts};
+use crate::plugins::Selection;
+use crate::secrets::Keyring;
+use crate::store::Store;
+use crate::tools::Workflow;
+
+pub struct Setup {
+    pub settings: Arc<Settings>,
+    pub keyring: Keyring,
+    pub plugins: Selection,
+    pub accounts: Accounts,
+    pub workflows: Vec<Arc<Workflow>>,
+    /// About variables and lines that were passed over.
+    pub warnings: Vec<String>,
+}
+
+impl Setup {
+    pub(super) fn empty(settings: Settings) -> Result<Self> {
+        Ok(Self {
+            keyring: Keyring::new(&settings)?,
+            settings: Arc::new(settings),
+            plugins: Selection::default(),
+            accounts: Accounts::default(),
+            workflows: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Whatever is unchanged since `previous` is kept, with its connections and statistics.
+    pub fn new(settings: Arc<Settings>, plugins: Selection, store: &Store, previous: &Self) -> Self {
+        let keyring = Keyring::new(&settings).ok().filter(|keyring| *keyring != previous.keyring);
+        let keyring = keyring.unwrap_or_else(|| previous.keyring.clone());
+        let mut warnings = settings.warnings.clone();
+
+        // Providers that wait for a grant count too, so that their accounts can say so.
+        let serving = plugins.serving.values().map(|serving| &serving.plugin);
+        let known = serving.chain(plugins.listings.iter().filter_map(|listing| listing.plugin.as_ref()));
+        let providers: Vec<_> = known.filter(|plugin| plugin.is_provider()).map(|plugin| &plugin.manifest).collect();
+        let account = |config: AccountConfig| {
+            let serving = plugins.serving.get(&config.provider).ok_or_else(|| not_serving(&plugins, &config.provider));
+            let account = Account::new(config, serving, &settings.home, &keyring, store);
+            let unchanged =
+                previous.accounts.iter().find(|old| keyring == previous.keyring && old.is_same_as(&account));
+            unchanged.cloned().unwrap_or_else(|| Arc::new(account))
+        };
+        let accounts = find_accounts(&settings.variables, &providers, &mut warnings).into_iter().map(account).collect();
+
+        let active = plugins
+            .serving
+            .values()
+            .filter(|serving| !serving.plugin.is_provider() && serving.is_configured(&settings));
+        let workflows = active.map(|serving| {
+            let workflow = Workflow::new(serving, &settings, store);
+            let unchanged = previous.workflows.iter().find(|old| old.is_same_as(&workflow));
+            unchanged.cloned().unwrap_or_else(|| Arc::new(workflow))
+        });
+        Self { workflows: workflows.collect(), accounts, warnings, keyring, plugins, settings }
+    }
+
+    /// Whether clients would see the same tools, resources and prompts.
+    pub(super) fn offers_the_same_as(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.workflows, &other.workflows);
+        self.settings.read_only == other.settings.read_only
+            && self.accounts.names() == other.accounts.names()
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(ours, theirs)| ours.plugin().is_same_as(theirs.plugin()))
+    }
+
+    /// Everything amiss that can be told without asking a server.
+    pub fn problems(&self) -> Vec<String> {
+        let plugins = self.plugins.listings.iter().filter(|listing| listing.needs_attention());
+        let plugins = plugins.map(|listing| {
+            format!("Plugin {}: {}. {}", listing.name, listing.status, listing.reason.as_deref().unwrap_or_default())
+        });
+        let accounts = self.accounts.iter().filter_map(|account| account.problem()).map(|error| error.to_string());
+        self.warnings.iter().cloned().chain(plugins).chain(accounts).collect()
+    }
+}
+
+fn not_serving(plugins: &Selection, provider: &str) -> Error {
+    let listing = plugins.listings.iter().rfind(|listing| listing.name == provider);
+    let error = Error::denied(format!("The {provider} plugin is not serving accounts."));
+    Error { suggestion: listing.and_then(|listing| listing.reason.clone()), ..error }
+}

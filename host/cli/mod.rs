@@ -1,0 +1,99 @@
+//! The command line.
+
+mod call;
+mod doctor;
+mod encrypt;
+mod plugin;
+mod serve;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::app::App;
+use crate::config::{Settings, Source};
+use crate::error::{Error, Result};
+use crate::logging;
+
+/// One MCP server for all of your Gmail and IMAP accounts.
+#[derive(Parser)]
+#[command(name = "mailbay", version)]
+struct Arguments {
+    /// Read settings from this file
+    #[arg(long, global = true, value_name = "PATH")]
+    env_file: Option<PathBuf>,
+    /// Use the sample mailbox and business; nothing is ever sent
+    #[arg(long, global = true)]
+    demo: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP, over stdio or HTTP
+    Serve(serve::Arguments),
+    /// Run one tool and print its result
+    Call(call::Arguments),
+    /// Check the settings, the plugins and every account
+    Doctor,
+    /// Read a secret from a hidden prompt or stdin, and print its encrypted form
+    Encrypt,
+    /// List, check, allow, remove, create and test plugins
+    #[command(subcommand)]
+    Plugin(plugin::Command),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What every command starts from.
+struct Context {
+    source: Source,
+    settings: Settings,
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::other(format!("Cannot start: {error}.")));
+    let outcome = runtime.and_then(|runtime| {
+        let outcome = runtime.block_on(run(arguments));
+        // A blocked read of stdin, or a plugin still compiling, must not keep the process alive.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCode> {
+    let source = Source { env_file, demo };
+    let settings = source.load()?;
+    logging::start(&settings)?;
+    let context = Context { source, settings };
+    match command {
+        Command::Call(arguments) => return call::run(context, arguments).await,
+        Command::Doctor => return doctor::run(context).await,
+        Command::Serve(arguments) => serve::run(context, arguments).await?,
+        Command::Encrypt => encrypt::run(&context.settings)?,
+        Command::Plugin(command) => plugin::run(context, command).await?,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "mailbay", &mut std::io::stdout());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Context {
+    /// Loads every plugin, however long that takes, and logs the settings that were passed over.
+    async fn open(self) -> Result<Arc<App>> {
+        let app = App::open(self.source, self.settings, Duration::MAX).await?;
+        app.setup().await.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(app)
+    }
+}

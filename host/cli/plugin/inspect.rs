@@ -1,0 +1,89 @@
+//! `mailbay plugin list` and `check`
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::app::{App, Setup};
+use crate::cli::terminal;
+use crate::error::{Error, Result};
+use crate::plugins::{Grant, Library, Listing, Source, describe_right};
+use crate::runtime::Plugin;
+
+pub async fn list(app: &App, as_json: bool) -> Result<()> {
+    let plugins: Vec<_> = app.setup().await.plugins.listings.iter().map(listing_json).collect();
+    if as_json {
+        terminal::print_json(&json!({ "plugins": plugins }));
+    } else {
+        let columns = ["name", "version", "kind", "source", "status", "reason"];
+        let row = |plugin: &Value| columns.map(|column| plugin[column].as_str().unwrap_or_default().into()).into();
+        terminal::print_table(&columns, plugins.iter().map(row));
+    }
+    Ok(())
+}
+
+fn listing_json(listing: &Listing) -> Value {
+    let plugin = listing.plugin.as_deref();
+    let (source, path) = match &listing.source {
+        Source::Embedded => ("embedded", None),
+        Source::File(path) => ("file", Some(path.to_string_lossy())),
+    };
+    json!({
+        "name": listing.name,
+        "version": plugin.map(|plugin| &plugin.manifest.version),
+        "kind": plugin.map(kind),
+        "source": source,
+        "path": path,
+        "status": listing.status,
+        "reason": listing.reason,
+        "description": plugin.map(|plugin| &plugin.manifest.description),
+    })
+}
+
+pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
+    let setup = app.setup().await;
+    let (plugin, source) = find(app, &setup, file_or_name).await?;
+    let manifest = &plugin.manifest;
+    terminal::print(format!("{} {}, a {}: {}", manifest.name, manifest.version, kind(&plugin), manifest.description));
+    let abilities = plugin.abilities.iter().map(|ability| format!("{ability:?}").to_lowercase());
+    print_list("It exports", abilities);
+    print_list("Its tools are", manifest.tools.iter().map(|tool| tool.name.clone()));
+    print_list("Its settings are", manifest.settings.iter().map(|setting| setting.key.clone()));
+    print_request(&Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name())));
+    match setup.plugins.taken_name(&plugin) {
+        Some(conflict) => Err(Error::other(format!("It would not load. {conflict}"))),
+        None => Ok(()),
+    }
+}
+
+/// A plugin by its file, or by its name among the installed ones.
+pub async fn find(app: &App, setup: &Setup, file_or_name: &str) -> Result<(Arc<Plugin>, Source)> {
+    let path = Path::new(file_or_name);
+    let listing = setup.plugins.listings.iter().rfind(|listing| listing.name == file_or_name);
+    let loaded = match listing.filter(|_| !path.is_file()) {
+        Some(Listing { plugin: Some(plugin), source, .. }) => Ok((plugin.clone(), source.clone())),
+        Some(Listing { reason, .. }) => Err(Error::other(reason.clone().unwrap_or_default())),
+        None => app.library.load_file(path).await.map(|plugin| (plugin, Source::File(path.into()))),
+    };
+    loaded.map_err(|error| Error { message: format!("{file_or_name} would not load. {}", error.message), ..error })
+}
+
+pub fn print_request(request: &Grant) {
+    if request.rights.is_empty() {
+        return terminal::print("It asks for nothing, so it needs no grant.");
+    }
+    terminal::print("It asks to:");
+    request.rights.iter().for_each(|right| terminal::print(format!("  - {}", describe_right(right))));
+}
+
+fn print_list(title: &str, items: impl Iterator<Item = String>) {
+    let items: Vec<_> = items.collect();
+    if !items.is_empty() {
+        terminal::print(format!("{title}: {}", items.join(", ")));
+    }
+}
+
+fn kind(plugin: &Plugin) -> &'static str {
+    if plugin.is_provider() { "provider" } else { "workflow" }
+}

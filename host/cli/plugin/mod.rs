@@ -1,0 +1,40 @@
+//! `mailbay plugin`
+
+mod inspect;
+mod trust;
+
+use super::Context;
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show every plugin, and why one does not serve
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what a plugin is and asks for, or why it would not load
+    Check {
+        /// A .wasm file, or an installed plugin's name
+        #[arg(value_name = "FILE|NAME")]
+        plugin: String,
+    },
+    /// Grant a plugin what it asks for
+    Allow(trust::Allow),
+    /// Delete a plugin's file and its grant; its stored data stays
+    Remove {
+        name: String,
+        /// Accepted for scripts; nothing is asked
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+}
+
+pub async fn run(context: Context, command: Command) -> Result<()> {
+    match command {
+        Command::List { json } => inspect::list(&*context.open().await?, json).await,
+        Command::Check { plugin } => inspect::check(&*context.open().await?, &plugin).await,
+        Command::Allow(arguments) => trust::allow(&*context.open().await?, arguments).await,
+        Command::Remove { name, .. } => trust::remove(&*context.open().await?, &name).await,
+    }
+}

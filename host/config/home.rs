@@ -1,0 +1,117 @@
+//! `MAILBAY_HOME`: where everything is kept, readable by its owner only.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::error::{Error, Result};
+use crate::util::random;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: PathBuf,
+    /// Holds what calls change. The demo has its own, and shares the plugins and their cache.
+    state: PathBuf,
+}
+
+impl Home {
+    /// Never taken from a `.env` file, since it decides which file is read.
+    pub fn locate() -> Result<Self> {
+        let chosen = std::env::var_os("MAILBAY_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let root = chosen.or_else(|| Some(dirs::data_dir()?.join("mailbay"))).ok_or_else(|| {
+            Error::misconfigured("This system has no data folder.").suggest("Set MAILBAY_HOME to a folder.")
+        })?;
+        let root = std::path::absolute(&root).map_err(|error| Error::file("find", &root, error))?;
+        Ok(Self { state: root.clone(), root })
+    }
+
+    #[must_use]
+    pub fn for_demo(&self) -> Self {
+        Self { root: self.root.clone(), state: self.root.join("demo") }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn env_file(&self) -> PathBuf {
+        self.root.join(".env")
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.root.join("encryption-key")
+    }
+
+    pub fn plugins(&self) -> PathBuf {
+        self.root.join("plugins")
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.root.join("cache")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.state.join("mailbay.db")
+    }
+
+    pub fn configs(&self) -> PathBuf {
+        self.state.join("config")
+    }
+
+    pub fn files(&self) -> PathBuf {
+        self.state.join("files")
+    }
+
+    pub fn locks(&self) -> PathBuf {
+        self.state.join("locks")
+    }
+
+    /// Running servers watch this file, to hear of changes that they cannot see in a folder.
+    pub fn change_marker(&self) -> PathBuf {
+        self.plugins().join(".changed")
+    }
+
+    pub fn announce_change(&self) -> Result<()> {
+        write_private(&self.change_marker(), &random::<8>()?)
+    }
+
+    /// Creates a folder, and its parents, for the owner alone.
+    pub fn ensure(folder: &Path) -> Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(|error| Error::file("create", folder, error))
+    }
+}
+
+/// Opens a file for writing, creating it for the owner alone.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true);
+    options
+}
+
+/// Replaces a file in one step, so that no reader sees half of it.
+pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    Home::ensure(folder)?;
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(content)?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error: std::io::Error| Error::file("write", path, error))
+}
+
+/// Tells whether a file has changed, without reading it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, SystemTime, Option<SystemTime>)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(fs::metadata(path).ok().and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok()))))
+    }
+}

@@ -1,0 +1,127 @@
+//! One configured account: its identity, its provider's instances and its statistics.
+
+use std::sync::{Arc, Mutex};
+
+use email_address::EmailAddress;
+use tokio::sync::OnceCell;
+use tokio::time::Instant;
+
+use super::provider::Provider;
+use super::stats::{Record, Stats, Status};
+use crate::config::{AccountConfig, Home, PluginConfig};
+use crate::error::{AccountTag, Error, Result};
+use crate::net::Gateway;
+use crate::plugins::Serving;
+use crate::runtime::{Belongings, Pool};
+use crate::secrets::Keyring;
+use crate::store::Store;
+use crate::util::lock;
+
+/// So that a slow search does not block a read, while servers allow few connections.
+const INSTANCES: usize = 2;
+
+pub struct Account {
+    pub name: String,
+    /// The provider plugin's name.
+    pub kind: String,
+    pub config: PluginConfig,
+    /// Provider, host and user: what grants and the provider's store belong to, whatever the account is called.
+    pub key: String,
+    host: Option<String>,
+    provider: Result<Provider>,
+    profile_address: OnceCell<Option<String>>,
+    record: Mutex<Record>,
+}
+
+impl Account {
+    /// Never fails: an account that cannot work gives the reason on every call.
+    pub fn new(
+        config: AccountConfig,
+        serving: Result<&Serving>,
+        home: &Home,
+        keyring: &Keyring,
+        store: &Store,
+    ) -> Self {
+        let AccountConfig { name, provider: kind, logins, values } = config;
+        let config = values.clone().unwrap_or_default();
+        let gateway = values.and_then(|values| Gateway::new(&name, values, &logins, keyring.clone(), store.clone()));
+        let host = gateway.as_ref().ok().and_then(|gateway| gateway.host.clone());
+        let key = mailbox_key(&kind, host.as_deref(), config.get("USER").or(config.get("ADDRESS")).unwrap_or(&name));
+        let provider = serving.and_then(|serving| {
+            let gateway = Arc::new(gateway?);
+            if !serving.grant.covers_account(&key) {
+                return Err(Error::denied(format!("The {kind} plugin is not allowed to serve this account.")).suggest(
+                    format!("Run `mailbay plugin allow {kind}`, with `--account` for each account or for none."),
+                ));
+            }
+            let (folder, entries) = (home.configs().join(&kind), store.entries(key.clone()));
+            let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
+            Ok(Provider { pool: Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway })
+        });
+        Self { name, kind, config, key, host, provider, profile_address: OnceCell::new(), record: Mutex::default() }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let plugins = self.provider.as_ref().ok().zip(other.provider.as_ref().ok());
+        self.config == other.config
+            && plugins.is_some_and(|(ours, theirs)| ours.pool.plugin.is_same_as(&theirs.pool.plugin))
+    }
+
+    pub fn provider(&self) -> Result<&Provider> {
+        self.provider.as_ref().map_err(Clone::clone)
+    }
+
+    /// Why the account cannot work as it is configured.
+    pub fn problem(&self) -> Option<Error> {
+        self.provider().err().map(|error| error.concerning(self.tag()))
+    }
+
+    pub fn display_name(&self) -> &str {
+        self.config.get("DISPLAY_NAME").unwrap_or(&self.name)
+    }
+
+    /// The address as far as it is known without asking the server.
+    pub fn known_address(&self) -> Option<&str> {
+        let user = self.config.get("USER").filter(|user| EmailAddress::is_valid(user));
+        self.config.get("ADDRESS").or(user).or_else(|| self.profile_address.get()?.as_deref())
+    }
+
+    /// Asks the server whether the account works, and learns its address on the way.
+    pub async fn check(&self, deadline: Instant) -> Result<()> {
+        let outcome = async { self.provider()?.check(deadline).await }.await;
+        lock(&self.record).note_status(&outcome);
+        drop(self.profile_address.set(outcome.map_err(|error| error.concerning(self.tag()))?.address));
+        Ok(())
+    }
+
+    /// Runs one tool's work on this account, counting it and naming the account in its error.
+    pub async fn track<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let started = Instant::now();
+        let outcome = work.await;
+        lock(&self.record).note_call(started.elapsed(), &outcome);
+        tracing::debug!(account = %self.name, ms = started.elapsed().as_millis(), ok = outcome.is_ok(), "Call ended");
+        outcome.map_err(|error| {
+            if Status::of_error(&error).is_some() {
+                tracing::warn!(account = %self.name, "{error}");
+            }
+            error.concerning(self.tag())
+        })
+    }
+
+    /// What the latest call showed. None before the first.
+    pub fn status(&self) -> Option<Status> {
+        if self.provider.is_ok() { lock(&self.record).status } else { Some(Status::Misconfigured) }
+    }
+
+    pub fn stats(&self) -> Stats {
+        lock(&self.record).stats(self.provider.as_ref().map_or(0, |provider| provider.gateway.upstream_requests()))
+    }
+
+    pub fn tag(&self) -> AccountTag {
+        AccountTag { name: self.name.clone(), provider: Some(self.kind.clone()), host: self.host.clone() }
+    }
+}
+
+fn mailbox_key(provider: &str, host: Option<&str>, user: &str) -> String {
+    format!("{provider}|{}|{user}", host.unwrap_or_default()).to_lowercase()
+}

@@ -1,0 +1,49 @@
+//! `MAILBAY_FILES_DIR`: the only folder that attachments are saved to or attached from.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::config::{Home, private_file};
+use crate::error::{Error, Result};
+
+/// File systems allow 255, and a number and an extension may be added.
+const MAX_STEM_BYTES: usize = 200;
+const MAX_EXTENSION_BYTES: usize = 20;
+
+/// Saves under the sender's name for the file, made harmless. It never overwrites, and never follows a link.
+pub fn save(folder: &Path, name: &str, content: &[u8]) -> Result<PathBuf> {
+    Home::ensure(folder)?;
+    let folder = std::path::absolute(folder).map_err(|error| Error::file("find", folder, error))?;
+    let (stem, extension) = harmless(name);
+    let mut copy = 1;
+    loop {
+        let path =
+            folder.join(if copy == 1 { format!("{stem}{extension}") } else { format!("{stem} ({copy}){extension}") });
+        match private_file().create_new(true).open(&path).and_then(|mut file| file.write_all(content)) {
+            Ok(()) => return Ok(path),
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(Error::file("save", &path, error)),
+            Err(_) if holds(&path, content) => return Ok(path),
+            Err(_) => copy += 1,
+        }
+    }
+}
+
+fn holds(path: &Path, content: &[u8]) -> bool {
+    path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == content.len() as u64)
+        && std::fs::read(path).is_ok_and(|present| present == content)
+}
+
+/// The stem and the dotted extension of a name that is a plain, visible file on every system.
+fn harmless(name: &str) -> (String, String) {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = name.replace(|character: char| character.is_control() || "<>:\"|?*".contains(character), "_");
+    let name = name.trim_matches(['.', ' ']);
+    let (stem, extension) = match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.len() <= MAX_EXTENSION_BYTES => (stem, format!(".{extension}")),
+        _ => (name, String::new()),
+    };
+    let stem = stem.get(..stem.floor_char_boundary(MAX_STEM_BYTES)).unwrap_or_default();
+    let device = stem.trim_end_matches(|character: char| character.is_ascii_digit()).to_uppercase();
+    let is_unusable = stem.is_empty() || ["CON", "PRN", "AUX", "NUL", "COM", "LPT"].contains(&device.as_str());
+    (if is_unusable { format!("attachment{stem}") } else { stem.into() }, extension)
+}

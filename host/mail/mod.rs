@@ -1,0 +1,59 @@
+//! The one mail service. MCP tools, the command line and workflow plugins all come through here.
+
+mod account;
+mod accounts;
+mod attachment;
+mod files;
+mod filter;
+mod listing;
+mod overview;
+mod provider;
+mod reading;
+mod stats;
+mod summary;
+
+use std::sync::Arc;
+
+pub use account::Account;
+pub use accounts::Accounts;
+pub use attachment::{AttachmentArguments, Download};
+pub use listing::{ListArguments, SearchArguments};
+pub use overview::{AccountArguments, AccountsArguments, FoldersArguments, UnreadArguments};
+pub use reading::{DetailArguments, ThreadArguments};
+pub use stats::Status;
+use tokio::time::Instant;
+
+use crate::app::Setup;
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::secrets::Keyring;
+
+/// The service as one call sees it.
+#[derive(Clone)]
+pub struct Service {
+    pub accounts: Accounts,
+    pub settings: Arc<Settings>,
+    pub keyring: Keyring,
+    pub deadline: Instant,
+}
+
+impl Service {
+    /// With every account, and `MAILBAY_TIMEOUT` from now.
+    pub fn new(setup: &Setup) -> Self {
+        let settings = setup.settings.clone();
+        Self {
+            accounts: setup.accounts.clone(),
+            keyring: setup.keyring.clone(),
+            deadline: Instant::now() + settings.timeout,
+            settings,
+        }
+    }
+
+    pub fn require_writable(&self) -> Result<()> {
+        if !self.settings.read_only {
+            return Ok(());
+        }
+        Err(Error::denied("mailbay is read-only, so it changes no mailbox and sends nothing.")
+            .suggest("To allow that, remove MAILBAY_READ_ONLY from the settings."))
+    }
+}

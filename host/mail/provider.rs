@@ -1,0 +1,162 @@
+//! Calls into an account's provider plugin: what it is lent for each, and when one is tried again.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+use crate::error::{Error, Kind, Result};
+use crate::net::{Gateway, Wire};
+use crate::runtime::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt, Request, Response};
+use crate::runtime::{Ability, Call, Pool, Powers};
+
+pub struct Provider {
+    pub(super) pool: Pool,
+    pub(super) gateway: Arc<Gateway>,
+}
+
+/// Keeps a durable record of whether a send has passed its point of no return.
+#[async_trait]
+pub trait SendLedger: Send + Sync {
+    async fn record(&self, committing: bool) -> Result<()>;
+}
+
+impl Provider {
+    pub fn can(&self, ability: Ability) -> bool {
+        self.pool.plugin.can(ability)
+    }
+
+    /// `action` completes the sentence "The plugin cannot …".
+    pub fn require(&self, ability: Ability, action: &str) -> Result<()> {
+        let lacking =
+            || Error::new(Kind::Unsupported, format!("The {} plugin cannot {action}.", self.pool.plugin.name()));
+        self.can(ability).then_some(()).ok_or_else(lacking)
+    }
+
+    pub async fn check(&self, deadline: Instant) -> Result<Profile> {
+        self.retrying(deadline, |call| async move { self.pool.check(&call).await }).await
+    }
+
+    pub async fn folders(&self, deadline: Instant) -> Result<Vec<Folder>> {
+        self.retrying(deadline, |call| async move { self.pool.folders(&call).await }).await
+    }
+
+    pub async fn count_unread(&self, folder: &str, deadline: Instant) -> Result<u64> {
+        self.retrying(deadline, |call| async move { self.pool.count_unread(&call, folder.into()).await }).await
+    }
+
+    pub async fn search(&self, query: &Query, deadline: Instant) -> Result<Page> {
+        self.retrying(deadline, |call| async move { self.pool.search(&call, query.clone()).await }).await
+    }
+
+    pub async fn ids(&self, query: &Query, deadline: Instant) -> Result<Vec<String>> {
+        self.retrying(deadline, |call| async move { self.pool.ids(&call, query.clone()).await }).await
+    }
+
+    pub async fn fetch(&self, id: &str, whole: bool, deadline: Instant) -> Result<Message> {
+        self.retrying(deadline, |call| async move { self.pool.fetch(&call, id.into(), whole).await }).await
+    }
+
+    pub async fn fetch_parts(&self, id: &str, parts: &[String], deadline: Instant) -> Result<Vec<Body>> {
+        self.retrying(deadline, |call| async move { self.pool.fetch_parts(&call, id.into(), parts.into()).await }).await
+    }
+
+    pub async fn thread(&self, id: &str, deadline: Instant) -> Result<Page> {
+        self.retrying(deadline, |call| async move { self.pool.thread(&call, id.into()).await }).await
+    }
+
+    /// An outcome for each id: its new id, if that has changed.
+    pub async fn modify(
+        &self,
+        ids: &[String],
+        action: &str,
+        folder: Option<&str>,
+        deadline: Instant,
+    ) -> Result<Vec<Result<Option<String>>>> {
+        self.require(Ability::Organise, "change mail")?;
+        let modify =
+            |call| async move { self.pool.modify(&call, ids.into(), action.into(), folder.map(Into::into)).await };
+        let outcomes = self.retrying(deadline, modify).await?.into_iter().map(|outcome| Ok(outcome?));
+        let unanswered = std::iter::repeat_with(|| Err(Error::other("The plugin gave no outcome for this id.")));
+        Ok(outcomes.chain(unanswered).take(ids.len()).collect())
+    }
+
+    pub async fn save_draft(&self, draft: &Draft, deadline: Instant) -> Result<String> {
+        self.require(Ability::Drafts, "keep drafts")?;
+        self.retrying(deadline, |call| async move { self.pool.save_draft(&call, draft.clone()).await }).await
+    }
+
+    pub async fn discard_draft(&self, id: &str, deadline: Instant) -> Result<()> {
+        self.require(Ability::Drafts, "keep drafts")?;
+        self.retrying(deadline, |call| async move { self.pool.discard_draft(&call, id.into()).await }).await
+    }
+
+    /// The only call that is lent SMTP, and one that is never repeated here.
+    pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, deadline: Instant) -> Result<Receipt> {
+        self.pool.send(&Call { deadline, powers: self.loan(Some(ledger)) }, mail).await
+    }
+
+    pub async fn file_copy(&self, mail: &Outgoing, deadline: Instant) -> Result<()> {
+        self.retrying(deadline, |call| async move { self.pool.file_copy(&call, mail.clone()).await }).await
+    }
+
+    /// A cut link gets one more try on a new one, unless something may already have changed on the server.
+    async fn retrying<T, F: Future<Output = Result<T>>>(
+        &self,
+        deadline: Instant,
+        attempt: impl Fn(Call) -> F,
+    ) -> Result<T> {
+        let loan = self.loan(None);
+        let call = Call { deadline, powers: loan.clone() };
+        match attempt(call.clone()).await {
+            Err(error) if error.kind == Kind::Interrupted && !loan.committed.load(Ordering::SeqCst) => {
+                attempt(call).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn loan(&self, ledger: Option<Arc<dyn SendLedger>>) -> Arc<Loan> {
+        Arc::new(Loan { gateway: self.gateway.clone(), ledger, committed: AtomicBool::new(false) })
+    }
+}
+
+/// What a provider may use during one call.
+struct Loan {
+    gateway: Arc<Gateway>,
+    /// Present during a send that the outbox has claimed.
+    ledger: Option<Arc<dyn SendLedger>>,
+    committed: AtomicBool,
+}
+
+#[async_trait]
+impl Powers for Loan {
+    async fn connect(&self, protocol: &str) -> Result<Wire> {
+        if protocol == "smtp" && self.ledger.is_none() {
+            return Err(Error::denied("SMTP is offered only during a send that the outbox has claimed."));
+        }
+        self.gateway.connect(protocol).await
+    }
+
+    async fn http(&self, request: &Request) -> Result<Response> {
+        self.gateway.http(request).await
+    }
+
+    async fn begin_commit(&self) -> Result<()> {
+        self.committed.store(true, Ordering::SeqCst);
+        match &self.ledger {
+            Some(ledger) => ledger.record(true).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn abandon_commit(&self) {
+        // If this is not recorded the send ends as `unknown`, which is the safe side.
+        if let Some(ledger) = &self.ledger
+            && let Err(error) = ledger.record(false).await
+        {
+            tracing::warn!("{error}");
+        }
+    }
+}

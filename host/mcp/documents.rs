@@ -1,0 +1,55 @@
+//! The workflows' resources and prompts.
+
+use rmcp::ErrorData;
+use rmcp::model::{
+    GetPromptRequestParams, GetPromptResult, ListPromptsResult, ListResourcesResult, Prompt, PromptArgument,
+    PromptMessage, ReadResourceRequestParams, ReadResourceResult, Resource, ResourceContents, Role,
+};
+use serde_json::json;
+
+use crate::app::Setup;
+use crate::error::Error;
+use crate::mail::Service;
+
+pub fn list_resources(setup: &Setup) -> ListResourcesResult {
+    let declared = setup.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.resources);
+    let resources = declared.map(|resource| {
+        Resource::new(&resource.uri, &resource.name)
+            .with_description(&resource.description)
+            .with_mime_type(&resource.media_type)
+    });
+    ListResourcesResult::with_all_items(resources.collect())
+}
+
+pub async fn read_resource(setup: &Setup, request: ReadResourceRequestParams) -> Result<ReadResourceResult, ErrorData> {
+    let found = setup.workflows.iter().find_map(|workflow| {
+        Some((workflow, workflow.plugin().manifest.resources.iter().find(|resource| resource.uri == request.uri)?))
+    });
+    let missing = || ErrorData::resource_not_found("There is no such resource.", Some(json!({ "uri": request.uri })));
+    let (workflow, resource) = found.ok_or_else(missing)?;
+    let text = workflow.read_resource(Service::new(setup), &resource.uri).await.map_err(failure)?;
+    Ok(ReadResourceResult::new(vec![ResourceContents::text(text, &resource.uri).with_mime_type(&resource.media_type)]))
+}
+
+pub fn list_prompts(setup: &Setup) -> ListPromptsResult {
+    let declared = setup.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.prompts);
+    let prompts = declared.map(|prompt| {
+        let arguments = prompt.arguments.iter().map(|(name, about)| PromptArgument::new(name).with_description(about));
+        Prompt::new(&prompt.name, Some(&prompt.description), Some(arguments.collect()))
+    });
+    ListPromptsResult::with_all_items(prompts.collect())
+}
+
+pub async fn get_prompt(setup: &Setup, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    let mut workflows = setup.workflows.iter();
+    let workflow =
+        workflows.find(|workflow| workflow.plugin().manifest.prompts.iter().any(|prompt| prompt.name == request.name));
+    let workflow = workflow.ok_or_else(|| ErrorData::invalid_params("There is no such prompt.", None))?;
+    let arguments = request.arguments.unwrap_or_default().into();
+    let text = workflow.get_prompt(Service::new(setup), &request.name, &arguments).await.map_err(failure)?;
+    Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]))
+}
+
+fn failure(error: Error) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}

@@ -1,0 +1,202 @@
+//! An account's way out: it holds the credentials, and hands over only logged-in connections and HTTP answers.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use secrecy::SecretString;
+use tokio::sync::Mutex;
+use url::{Origin, Url};
+
+use super::endpoint::{Endpoint, Protocol};
+use super::oauth::OAuth;
+use super::{Authorization, Credential, HttpClient, Trust, Wire, backoff, imap_login, secure_url, smtp_login};
+use crate::config::PluginConfig;
+use crate::error::{Error, Kind, Result};
+use crate::runtime::abi::{Login, Request, Response};
+use crate::secrets::{Keyring, Secret};
+use crate::store::Store;
+use crate::util::fingerprint;
+
+pub struct Gateway {
+    account: String,
+    config: PluginConfig,
+    protocols: Vec<Protocol>,
+    origins: Vec<Origin>,
+    /// The server that holds the mailbox.
+    pub host: Option<String>,
+    trust: Trust,
+    oauth: Option<OAuth>,
+    keyring: Keyring,
+    store: Store,
+    /// One login at a time, so that calls made together cannot outrun the back-off.
+    logging_in: Mutex<()>,
+    requests: Arc<AtomicU64>,
+}
+
+impl Gateway {
+    pub fn new(account: &str, config: PluginConfig, logins: &[Login], keyring: Keyring, store: Store) -> Result<Self> {
+        let protocols: Vec<_> = logins.iter().filter_map(|login| Protocol::named(&login.protocol)).collect();
+        let url = |key: &str, text: Option<&str>| {
+            text.and_then(secure_url).ok_or_else(|| config.unusable(key, "an https address, or http on loopback"))
+        };
+        let url_keys = logins.iter().filter_map(|login| login.url_setting.as_deref());
+        let mut urls = url_keys.map(|key| url(key, config.get(key))).collect::<Result<Vec<_>>>()?;
+        let host = match urls.first() {
+            _ if protocols.contains(&Protocol::Imap) => Some(Endpoint::configured(&config, Protocol::Imap)?.host),
+            first => first.and_then(Url::host_str).map(Into::into),
+        };
+        if !urls.is_empty() {
+            for extra in config.list("EXTRA_ORIGINS") {
+                urls.push(url("EXTRA_ORIGINS", Some(&extra))?);
+            }
+        }
+        let trust = Trust::configured(&config)?;
+        Ok(Self {
+            account: account.into(),
+            protocols,
+            origins: urls.iter().map(Url::origin).collect(),
+            oauth: OAuth::configured(&config, &trust, host.as_deref())?,
+            host,
+            trust,
+            config,
+            keyring,
+            store,
+            logging_in: Mutex::default(),
+            requests: Arc::default(),
+        })
+    }
+
+    /// HTTP requests, and writes on mail connections, so far.
+    pub fn upstream_requests(&self) -> u64 {
+        self.requests.load(Ordering::Relaxed)
+    }
+
+    pub async fn connect(&self, protocol: &str) -> Result<Wire> {
+        let declared = Protocol::named(protocol).filter(|protocol| self.protocols.contains(protocol));
+        let protocol = declared.ok_or_else(|| Error::denied("The plugin declares no login for that protocol."))?;
+        let endpoint = Endpoint::configured(&self.config, protocol)?;
+        let user = self.config.get(&protocol.key("USER")).or(self.config.get("USER"));
+        let user = user.ok_or_else(|| self.config.unusable("USER", "the name that you log in with"))?;
+        let smtp_password = self.config.secrets.get("SMTP_PASS").filter(|_| protocol == Protocol::Smtp);
+
+        let _one_at_a_time = self.logging_in.lock().await;
+        let server = endpoint.to_string();
+        if let (Some(oauth), None) = (&self.oauth, smtp_password) {
+            let attempt = |token| self.log_in(&endpoint, Credential::OAuth { user, token });
+            return self.with_access_token(oauth, &server, attempt).await;
+        }
+        let secret = smtp_password.or(self.config.secrets.get("PASS")).ok_or_else(|| self.no_secret())?;
+        let password = self.keyring.open(secret).await?;
+        self.guarded(&server, user, secret, self.log_in(&endpoint, Credential::Password { user, password })).await
+    }
+
+    pub async fn http(&self, request: &Request) -> Result<Response> {
+        let url =
+            Url::parse(&request.url).map_err(|error| Error::invalid(format!("The URL is malformed: {error}.")))?;
+        let server = url.origin().ascii_serialization();
+        if !self.origins.contains(&url.origin()) {
+            return Err(Error::denied(format!("{server} is not one of this account's origins.")).suggest(format!(
+                "If it belongs to your provider, add it to {}.",
+                self.config.variable("EXTRA_ORIGINS")
+            )));
+        }
+        if let Some(oauth) = &self.oauth {
+            if url.origin() == oauth.token_url.origin() && url.path() == oauth.token_url.path() {
+                return Err(Error::denied("Only the host may call the token endpoint."));
+            }
+            let attempt = |token| self.request(request, &server, Authorization::Bearer(token));
+            return self.with_access_token(oauth, &server, attempt).await;
+        }
+        let user = self.config.get("USER").unwrap_or_default();
+        let (secret, authorization) = match (self.config.secrets.get("TOKEN"), self.config.secrets.get("PASS")) {
+            (Some(token), _) => (token, Authorization::Bearer(self.keyring.open(token).await?)),
+            (None, Some(pass)) => {
+                (pass, Authorization::Basic { user: user.into(), password: self.keyring.open(pass).await? })
+            }
+            (None, None) => {
+                let outcome = self.request(request, &server, Authorization::None).await;
+                return outcome.map_err(|error| if error.kind == Kind::Auth { self.no_secret() } else { error });
+            }
+        };
+        self.guarded(&server, user, secret, self.request(request, &server, authorization)).await
+    }
+
+    async fn log_in(&self, endpoint: &Endpoint, credential: Credential<'_>) -> Result<Wire> {
+        tracing::debug!(account = %self.account, "Logging in to {endpoint}");
+        let wire = Wire::connect(endpoint, &self.trust, self.requests.clone()).await?;
+        match endpoint.protocol {
+            Protocol::Imap => imap_login::log_in(wire, &self.trust, &credential).await,
+            Protocol::Smtp => smtp_login::log_in(wire, &self.trust, &credential).await,
+        }
+    }
+
+    async fn request(&self, request: &Request, server: &str, authorization: Authorization) -> Result<Response> {
+        self.requests.fetch_add(1, Ordering::Relaxed);
+        match HttpClient::new(self.trust.clone()).send(request, &authorization).await? {
+            Response { status: 401, .. } => Err(Error::new(Kind::Auth, format!("{server} refused the login."))),
+            response => Ok(response),
+        }
+    }
+
+    /// A refused token may only have expired, so it is refreshed once. Just the second try counts as a refusal.
+    async fn with_access_token<T, F>(
+        &self,
+        oauth: &OAuth,
+        server: &str,
+        attempt: impl Fn(SecretString) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let sign_in_again = |error: Error| match error.kind {
+            Kind::Auth if error.suggestion.is_none() => {
+                error.suggest(format!("Run `mailbay account login {}`.", self.account))
+            }
+            _ => error,
+        };
+        let token = oauth.access_token(&self.keyring, None).await.map_err(sign_in_again)?;
+        let twice = async {
+            match attempt(token.clone()).await {
+                Err(error) if error.kind == Kind::Auth => {
+                    attempt(oauth.access_token(&self.keyring, Some(&token)).await?).await
+                }
+                outcome => outcome,
+            }
+        };
+        let login = login_key(server, &self.account, &oauth.refresh_token);
+        backoff::guarded(&self.store, login, twice).await.map_err(sign_in_again)
+    }
+
+    async fn guarded<T>(
+        &self,
+        server: &str,
+        user: &str,
+        secret: &Secret,
+        attempt: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        backoff::guarded(&self.store, login_key(server, user, secret), attempt).await.map_err(|error| {
+            match error.kind {
+                Kind::Auth => {
+                    Error { message: format!("{} The user name or the password is wrong.", error.message), ..error }
+                        .suggest(format!(
+                            "Check {}. Gmail, iCloud, Yahoo and Fastmail want an app password.",
+                            secret.variable()
+                        ))
+                }
+                _ => error,
+            }
+        })
+    }
+
+    fn no_secret(&self) -> Error {
+        Error::misconfigured("The account has no password and no sign-in.").suggest(format!(
+            "Run `mailbay account login {}`, or set {}.",
+            self.account,
+            self.config.variable("PASS_ENCRYPTED")
+        ))
+    }
+}
+
+fn login_key(server: &str, user: &str, secret: &Secret) -> String {
+    fingerprint([server, user, &secret.short_mark()])
+}

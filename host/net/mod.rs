@@ -1,0 +1,38 @@
+//! Sockets, TLS, logins and HTTP. Credentials are used here and go no further.
+
+mod backoff;
+mod endpoint;
+mod gateway;
+mod http;
+mod imap_login;
+mod oauth;
+mod smtp_login;
+mod tls;
+mod wire;
+
+pub use gateway::Gateway;
+pub use http::{Authorization, HttpClient, secure_url};
+use secrecy::SecretString;
+pub use tls::Trust;
+pub use wire::Wire;
+
+/// What a socket login presents.
+enum Credential<'a> {
+    Password { user: &'a str, password: SecretString },
+    OAuth { user: &'a str, token: SecretString },
+}
+
+impl Credential<'_> {
+    /// The SASL mechanism, and its one response in base64.
+    fn sasl(&self) -> (&'static str, SecretString) {
+        use base64::prelude::*;
+        use secrecy::ExposeSecret;
+        let (mechanism, response) = match self {
+            Self::Password { user, password } => ("PLAIN", format!("\0{user}\0{}", password.expose_secret())),
+            Self::OAuth { user, token } => {
+                ("XOAUTH2", format!("user={user}\x01auth=Bearer {}\x01\x01", token.expose_secret()))
+            }
+        };
+        (mechanism, BASE64_STANDARD.encode(response).into())
+    }
+}

@@ -1,0 +1,79 @@
+//! Rights are strings, so that "asks for no more than before" is a subset test.
+
+use std::collections::BTreeSet;
+
+use crate::net::secure_url;
+use crate::runtime::Plugin;
+use crate::runtime::abi::note;
+
+pub const WORKFLOW_RIGHTS: [&str; 4] = ["read-mail", "change-mail", "send-mail", "model"];
+
+/// Keys whose value decides where the host takes a credential, or whom it trusts there.
+const DESTINATION_KEYS: [&str; 7] =
+    ["HOST", "SMTP_HOST", "AUTH_URL", "TOKEN_URL", "EXTRA_ORIGINS", "CA_FILE", "CERT_SHA256"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grant {
+    pub rights: BTreeSet<String>,
+    /// The keys of the accounts that it holds for. None means every account, later ones too.
+    pub mailboxes: Option<BTreeSet<String>>,
+}
+
+impl Grant {
+    /// Everything that a plugin asks for, on every account.
+    pub fn requested_by(plugin: &Plugin, replaces_built_in: bool) -> Self {
+        let manifest = &plugin.manifest;
+        let mut rights = BTreeSet::new();
+        // A replacement inherits the built-in plugin's store and its users' trust.
+        rights.extend(replaces_built_in.then(|| "replace-built-in".to_owned()));
+        if plugin.is_provider() {
+            rights.insert("provider".into());
+            rights.extend(manifest.logins.iter().map(|login| match &login.url_setting {
+                Some(key) => format!("login:{} at {key}", login.protocol),
+                None => format!("login:{}", login.protocol),
+            }));
+            let url_keys = manifest.logins.iter().filter_map(|login| login.url_setting.as_deref());
+            let destinations: Vec<_> = url_keys.chain(DESTINATION_KEYS).collect();
+            let defaults = manifest.settings.iter().filter(|setting| destinations.contains(&setting.key.as_str()));
+            rights.extend(
+                defaults.filter_map(|setting| Some(format!("default:{}={}", setting.key, setting.default.as_ref()?))),
+            );
+        } else {
+            rights.extend(manifest.rights.iter().cloned());
+            let origins =
+                manifest.origins.iter().filter_map(|origin| Some((secure_url(&origin.url)?, origin.with_token)));
+            rights.extend(origins.map(|(url, with_token)| Self::origin_right(&url, with_token)));
+        }
+        Self { rights, mailboxes: None }
+    }
+
+    pub fn origin_right(url: &url::Url, with_token: bool) -> String {
+        format!("{}:{}", if with_token { "origin-with-token" } else { "origin" }, url.origin().ascii_serialization())
+    }
+
+    pub fn has(&self, right: &str) -> bool {
+        self.rights.contains(right)
+    }
+
+    pub fn covers_account(&self, key: &str) -> bool {
+        self.mailboxes.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+}
+
+/// Completes the sentence "It asks to …".
+pub fn describe_right(right: &str) -> String {
+    let text = match right.split_once(':').unwrap_or((right, "")) {
+        ("provider", _) => "serve accounts, with full use of their mailboxes".into(),
+        ("replace-built-in", _) => "take the place of the built-in plugin of this name, and its stored data".into(),
+        ("login", protocol) => format!("have mailbay log in for it, over {protocol}"),
+        ("default", setting) => format!("use {setting} for accounts that set no other"),
+        ("read-mail", _) => "read mail".into(),
+        ("change-mail", _) => "mark, move and draft mail".into(),
+        ("send-mail", _) => "send mail through the outbox".into(),
+        ("model", _) => "use the language model".into(),
+        ("origin", origin) => format!("call {origin}"),
+        ("origin-with-token", origin) => format!("call {origin} with its TOKEN setting"),
+        _ => right.to_owned(),
+    };
+    note(&text).replace('\n', " ")
+}

@@ -1,0 +1,68 @@
+//! Refuses a plugin whose description would break the server or its clients.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::grant::WORKFLOW_RIGHTS;
+use crate::error::{Error, Result};
+use crate::net::secure_url;
+use crate::runtime::abi::note;
+use crate::runtime::{Ability, Plugin};
+use crate::util::is_plain_file_name;
+
+const MAX_MANIFEST_BYTES: usize = 256 << 10;
+const MAX_TOOLS: usize = 64;
+
+pub fn check(plugin: &Plugin) -> Result<()> {
+    let manifest = &plugin.manifest;
+    let require = |holds: bool, rule: &str, value: &str| match holds {
+        true => Ok(()),
+        false => Err(Error::other(format!("Its manifest breaks a rule: {rule}, not {:?}.", note(value)))),
+    };
+    if plugin.is_provider() == plugin.can(Ability::Tools) {
+        return Err(Error::other("It must export either `mailbox`, as a provider, or `tools`, as a workflow."));
+    }
+    if serde_json::to_vec(manifest)?.len() > MAX_MANIFEST_BYTES || manifest.tools.len() > MAX_TOOLS {
+        return Err(Error::other("Its manifest is over the limit of 256 KiB or of 64 tools."));
+    }
+    let name = &manifest.name;
+    require(is_name(name, 32) && !name.contains('_'), "a name is up to 32 lower-case letters and digits", name)?;
+    for key in manifest.settings.iter().map(|setting| &setting.key) {
+        let is_key = is_name(&key.to_ascii_lowercase(), 64) && *key == key.to_ascii_uppercase();
+        require(is_key, "a setting's key is upper-case letters, digits and underscores", key)?;
+    }
+    for protocol in manifest.logins.iter().map(|login| login.protocol.as_str()) {
+        require(["imap", "smtp", "http"].contains(&protocol), "this mailbay logs in to imap, smtp and http", protocol)?;
+    }
+    for right in &manifest.rights {
+        require(
+            WORKFLOW_RIGHTS.contains(&right.as_str()),
+            &format!("a right is one of {}", WORKFLOW_RIGHTS.join(", ")),
+            right,
+        )?;
+    }
+    for url in manifest.origins.iter().map(|origin| &origin.url) {
+        require(secure_url(url).is_some(), "an origin is https, or http on loopback", url)?;
+    }
+    let mut seen = BTreeSet::new();
+    for tool in &manifest.tools {
+        let is_tool_name = is_name(&tool.name, 48) && seen.insert(&tool.name);
+        require(
+            is_tool_name,
+            "a tool has its own name of up to 48 lower-case letters, digits and underscores",
+            &tool.name,
+        )?;
+        let is_object = serde_json::from_str(&tool.input_schema).is_ok_and(|schema: Value| schema["type"] == "object");
+        require(is_object, "a tool's schema is JSON with \"type\": \"object\"", &tool.input_schema)?;
+    }
+    plugin
+        .starter_files
+        .iter()
+        .try_for_each(|file| require(is_plain_file_name(file), "a starter file has a plain name", file))
+}
+
+fn is_name(text: &str, longest: usize) -> bool {
+    let allowed = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit() || character == '_';
+    text.len() <= longest && text.starts_with(|first: char| first.is_ascii_lowercase()) && text.chars().all(allowed)
+}

@@ -1,0 +1,10 @@
+//! Which plugins exist, which of them serve, and what each is allowed.
+
+mod grant;
+mod library;
+mod manifest;
+mod selection;
+
+pub use grant::{Grant, describe_right};
+pub use library::{Library, Source};
+pub use selection::{Listing, Selection, Serving};

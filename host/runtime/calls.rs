@@ -1,0 +1,40 @@
+//! The functions that plugins export, as methods of the pool that runs them.
+
+use super::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
+use super::bindings::exports::mailbay::plugin as exports;
+use super::instance::{Instance, export};
+use super::{Call, Pool};
+use crate::error::Result;
+
+/// Defines a method that runs one exported function.
+macro_rules! calls {
+    ($($name:ident($($parameter:ident: $type:ty),*) -> $output:ty = $interface:ident.$function:ident($($argument:expr),*);)+) => {
+        impl Pool {
+            $(pub async fn $name(&self, call: &Call, $($parameter: $type),*) -> Result<$output> {
+                self.run(call, |instance| Box::pin(async move { export!(instance, $interface.$function($($argument),*)) })).await
+            })+
+        }
+    };
+}
+
+type Outcome = Result<Option<String>, super::bindings::mailbay::plugin::types::Error>;
+
+calls! {
+    check() -> Profile = mailbox.call_check();
+    folders() -> Vec<Folder> = mailbox.call_folders();
+    count_unread(folder: String) -> u64 = mailbox.call_count_unread(&folder);
+    search(query: Query) -> Page = mailbox.call_search(&query);
+    fetch(id: String, whole: bool) -> Message = mailbox.call_fetch(&id, whole);
+    fetch_parts(id: String, parts: Vec<String>) -> Vec<Body> = mailbox.call_fetch_parts(&id, &parts);
+    ids(query: Query) -> Vec<String> = index.call_ids(&query);
+    thread(id: String) -> Page = threads.call_thread(&id);
+    modify(ids: Vec<String>, action: String, folder: Option<String>) -> Vec<Outcome>
+        = organise.call_modify(&ids, &action, folder.as_deref());
+    save_draft(draft: Draft) -> String = drafts.call_save(&draft);
+    discard_draft(id: String) -> () = drafts.call_discard(&id);
+    send(mail: Outgoing) -> Receipt = send.call_send(&mail);
+    file_copy(mail: Outgoing) -> () = send.call_file_copy(&mail);
+    call_tool(name: String, arguments: String) -> String = tools.call_call(&name, &arguments);
+    read_resource(uri: String) -> String = documents.call_read_resource(&uri);
+    get_prompt(name: String, arguments: String) -> String = documents.call_get_prompt(&name, &arguments);
+}

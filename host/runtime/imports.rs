@@ -1,0 +1,213 @@
+//! The host's side of the imported interfaces. A refusal is a value; only a broken plugin traps.
+
+use std::io::ErrorKind;
+
+use futures::StreamExt;
+use serde_json::Value;
+use tokio::time::Instant;
+use wasmtime::component::Resource;
+
+use super::abi::{Question, Request, Response, SendOptions, note};
+use super::bindings::mailbay::plugin::socket::Connection;
+use super::bindings::mailbay::plugin::{cache, commit, host, http, mail, messages, model, socket, store, types};
+use super::instance::State;
+use crate::error::{Error, Kind};
+use crate::net::Wire;
+use crate::store::Entries;
+use crate::util::{is_plain_file_name, lock};
+
+const MAX_LOG_LINES_PER_CALL: usize = 1000;
+const MAX_CONFIG_FILE_BYTES: u64 = 16 << 20;
+const MAX_CONNECTIONS: usize = 4;
+const MAX_REQUESTS: usize = 200;
+const REQUESTS_AT_ONCE: usize = 25;
+const MAX_RESPONSES_BYTES: usize = 96 << 20;
+
+type Answer<T> = Result<T, types::Error>;
+
+impl types::Host for State {}
+impl messages::Host for State {}
+
+impl host::Host for State {
+    async fn log(&mut self, level: host::Level, message: String) {
+        self.lines_logged += 1;
+        if self.lines_logged > MAX_LOG_LINES_PER_CALL {
+            return;
+        }
+        let (plugin, account) = (&self.belongings.plugin, self.belongings.account.as_deref());
+        let message = note(&message).replace('\n', " ");
+        match level {
+            host::Level::Error => tracing::error!(plugin, account, "{message}"),
+            host::Level::Warn => tracing::warn!(plugin, account, "{message}"),
+            host::Level::Info => tracing::info!(plugin, account, "{message}"),
+            host::Level::Debug => tracing::debug!(plugin, account, "{message}"),
+        }
+    }
+
+    async fn setting(&mut self, key: String) -> Option<String> {
+        self.belongings.settings.get(&key).cloned()
+    }
+
+    async fn read_config(&mut self, file_name: String) -> Answer<Option<Vec<u8>>> {
+        let folder = self.belongings.config_folder.as_ref().filter(|_| is_plain_file_name(&file_name));
+        let path = folder.ok_or_else(|| Error::denied("A plugin can read only the files in its own config folder."))?;
+        let path = path.join(file_name);
+        if std::fs::metadata(&path).is_ok_and(|file| file.len() > MAX_CONFIG_FILE_BYTES) {
+            return Err(Error::misconfigured(format!("{} is over the limit of 16 MiB.", path.display())).into());
+        }
+        match std::fs::read(&path) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::file("read", &path, error).into()),
+        }
+    }
+
+    async fn time_left(&mut self) -> u64 {
+        self.call.deadline.duration_since(Instant::now()).as_millis().try_into().unwrap_or(u64::MAX)
+    }
+}
+
+impl store::Host for State {
+    async fn get(&mut self, key: String) -> Answer<Option<Vec<u8>>> {
+        Ok(self.entries()?.get(key).await?)
+    }
+
+    async fn set(&mut self, key: String, value: Vec<u8>, about: Option<String>) -> Answer<()> {
+        Ok(self.entries()?.replace(key, Some(value), about, |_| true).await.map(drop)?)
+    }
+
+    async fn swap(
+        &mut self,
+        key: String,
+        expected: Option<Vec<u8>>,
+        value: Option<Vec<u8>>,
+        about: Option<String>,
+    ) -> Answer<bool> {
+        Ok(self.entries()?.replace(key, value, about, move |present| present == expected).await?)
+    }
+
+    async fn delete(&mut self, key: String) -> Answer<()> {
+        Ok(self.entries()?.replace(key, None, None, |_| true).await.map(drop)?)
+    }
+
+    async fn scan(&mut self, prefix: String, after: Option<String>, limit: u32) -> Answer<Vec<(String, Vec<u8>)>> {
+        Ok(self.entries()?.scan(prefix, after, limit).await?)
+    }
+}
+
+impl cache::Host for State {
+    async fn get(&mut self, key: String) -> Option<Vec<u8>> {
+        lock(&self.belongings.cache).get(&key)
+    }
+
+    async fn set(&mut self, key: String, value: Vec<u8>) {
+        lock(&self.belongings.cache).set(key, value);
+    }
+}
+
+impl http::Host for State {
+    async fn send(&mut self, requests: Vec<Request>) -> Vec<Answer<Response>> {
+        let powers = &self.call.powers;
+        let sending = requests.into_iter().enumerate().map(|(index, request)| async move {
+            if index < MAX_REQUESTS {
+                powers.http(&request).await
+            } else {
+                Err(Error::invalid("Over 200 requests at once."))
+            }
+        });
+        let mut received = 0;
+        let within_limit = |outcome: Result<Response, Error>| {
+            let response = outcome?;
+            received += response.body.len();
+            if received > MAX_RESPONSES_BYTES {
+                return Err(Error::other("The answers to these requests hold over 96 MiB in all.").into());
+            }
+            Ok(response)
+        };
+        futures::stream::iter(sending).buffered(REQUESTS_AT_ONCE).map(within_limit).boxed().collect().await
+    }
+}
+
+impl socket::Host for State {
+    async fn connect(&mut self, protocol: String) -> Answer<Resource<Connection>> {
+        if self.connections.len() >= MAX_CONNECTIONS {
+            return Err(Error::denied("A plugin instance may hold at most 4 connections.").into());
+        }
+        let wire = self.call.powers.connect(&protocol).await?;
+        self.connections_made = self.connections_made.wrapping_add(1);
+        self.connections.insert(self.connections_made, wire);
+        Ok(Resource::new_own(self.connections_made))
+    }
+}
+
+impl socket::HostConnection for State {
+    async fn capabilities(&mut self, connection: Resource<Connection>) -> Vec<String> {
+        self.wire(&connection).map(|wire| wire.capabilities().to_vec()).unwrap_or_default()
+    }
+
+    async fn write(&mut self, connection: Resource<Connection>, bytes: Vec<u8>) -> Answer<()> {
+        Ok(self.wire(&connection)?.write(&bytes).await?)
+    }
+
+    async fn read(&mut self, connection: Resource<Connection>) -> Answer<Vec<u8>> {
+        Ok(self.wire(&connection)?.read().await?)
+    }
+
+    async fn drop(&mut self, connection: Resource<Connection>) -> wasmtime::Result<()> {
+        self.connections.remove(&connection.rep());
+        Ok(())
+    }
+}
+
+impl commit::Host for State {
+    async fn begin(&mut self) -> Answer<()> {
+        Ok(self.call.powers.begin_commit().await?)
+    }
+
+    async fn abandon(&mut self) {
+        self.call.powers.abandon_commit().await;
+    }
+}
+
+impl mail::Host for State {
+    async fn call(&mut self, tool: String, arguments: String) -> Answer<String> {
+        Ok(self.call.powers.mail_call(&tool, json(&arguments)?).await?.to_string())
+    }
+
+    async fn ids(&mut self, arguments: String, limit: u32) -> Answer<Vec<String>> {
+        Ok(self.call.powers.mail_ids(json(&arguments)?, limit).await?)
+    }
+
+    async fn send(&mut self, arguments: String, options: SendOptions) -> Answer<String> {
+        Ok(self.call.powers.mail_send(json(&arguments)?, options).await?.to_string())
+    }
+
+    async fn status(&mut self, once: String) -> Answer<Option<String>> {
+        Ok(self.call.powers.mail_status(&once).await?.map(|status| status.to_string()))
+    }
+}
+
+impl model::Host for State {
+    async fn available(&mut self) -> bool {
+        self.call.powers.has_model()
+    }
+
+    async fn ask(&mut self, question: Question) -> Answer<String> {
+        Ok(self.call.powers.ask_model(question).await?.to_string())
+    }
+}
+
+impl State {
+    fn entries(&self) -> Result<Entries, Error> {
+        self.belongings.entries.clone().ok_or_else(|| Error::denied("There is no store during `describe`."))
+    }
+
+    fn wire(&mut self, connection: &Resource<Connection>) -> Result<&mut Wire, Error> {
+        let wire = self.connections.get_mut(&connection.rep());
+        wire.ok_or_else(|| Error::new(Kind::Interrupted, "The host closed this connection when its send ended."))
+    }
+}
+
+fn json(text: &str) -> Result<Value, Error> {
+    serde_json::from_str(text).map_err(|error| Error::invalid(format!("The arguments are no JSON: {error}.")))
+}

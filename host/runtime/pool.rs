@@ -1,0 +1,90 @@
+//! The instances that serve one account or one workflow: made when needed, and dropped on any fault.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::bindings::mailbay::plugin::types::Error as PluginError;
+use super::instance::Instance;
+use super::{Belongings, Call, Plugin};
+use crate::error::{Error, Kind, Result};
+use crate::util::lock;
+
+/// Routers forget a quiet connection without telling either end, and a call on it would only stall.
+const MAX_IDLE: Duration = Duration::from_secs(4 * 60);
+/// WebAssembly memory never shrinks, so an instance that has handled a large mail is not kept.
+const MAX_KEPT_MEMORY_BYTES: usize = 48 << 20;
+
+pub struct Pool {
+    pub plugin: Arc<Plugin>,
+    belongings: Arc<Belongings>,
+    places: Semaphore,
+    /// The last one was used most recently, and so has the warmest connection.
+    idle: Mutex<Vec<(Instance, Instant)>>,
+}
+
+type Answer<'a, T> = BoxFuture<'a, wasmtime::Result<Result<T, PluginError>>>;
+
+impl Pool {
+    pub fn new(plugin: Arc<Plugin>, belongings: Belongings, size: usize) -> Self {
+        Self { plugin, belongings: Arc::new(belongings), places: Semaphore::new(size), idle: Mutex::default() }
+    }
+
+    pub(super) async fn run<T>(
+        &self,
+        call: &Call,
+        ask: impl for<'a> FnOnce(&'a mut Instance) -> Answer<'a, T>,
+    ) -> Result<T> {
+        let seconds = call.deadline.duration_since(Instant::now()).as_secs_f32().ceil();
+        // Dropping the future drops the instance, and with it its sockets.
+        tokio::time::timeout_at(call.deadline, self.run_unlimited(call, ask)).await.unwrap_or_else(|_| {
+            let name = self.plugin.name();
+            Err(Error::new(
+                Kind::Timeout,
+                format!("Timed out: the {name} plugin, or its server, gave no answer in {seconds} s."),
+            ))
+        })
+    }
+
+    async fn run_unlimited<T>(
+        &self,
+        call: &Call,
+        ask: impl for<'a> FnOnce(&'a mut Instance) -> Answer<'a, T>,
+    ) -> Result<T> {
+        let _place = self.places.acquire().await;
+        let linked = self.plugin.code.linked().await?;
+        let _ticking = self.plugin.code.engine.tick()?;
+        let mut instance = match self.take_idle() {
+            Some(instance) => instance,
+            None => Instance::new(&linked, self.belongings.clone(), call).await.map_err(|trap| self.crashed(&trap))?,
+        };
+        instance.begin(call);
+        let answer = ask(&mut instance).await.map_err(|trap| self.crashed(&trap))?.map_err(Error::from);
+        instance.end();
+        if answer.as_ref().is_err_and(|error| error.kind == Kind::Interrupted) {
+            // What cut this connection has most likely cut the others.
+            lock(&self.idle).clear();
+        } else if instance.memory_bytes() <= MAX_KEPT_MEMORY_BYTES {
+            lock(&self.idle).push((instance, Instant::now()));
+        }
+        answer
+    }
+
+    fn take_idle(&self) -> Option<Instance> {
+        let mut idle = lock(&self.idle);
+        idle.retain(|(_, since)| since.elapsed() < MAX_IDLE);
+        idle.pop().map(|(instance, _)| instance)
+    }
+
+    fn crashed(&self, trap: &wasmtime::Error) -> Error {
+        let cause = match trap.root_cause().to_string() {
+            cause if cause.contains("fuel") => "its reply is over the limit of 64 MiB".into(),
+            cause => cause,
+        };
+        Error::other(format!("The {} plugin crashed: {cause}.", self.plugin.name()))
+            .suggest("The next call starts it afresh. If this happens again, tell the plugin's author.")
+    }
+}

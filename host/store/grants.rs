@@ -1,0 +1,41 @@
+//! What the user has allowed each plugin file.
+
+use std::collections::BTreeMap;
+
+use rusqlite::params;
+
+use super::{Store, now};
+use crate::error::Result;
+use crate::plugins::Grant;
+
+impl Store {
+    pub async fn grants(&self) -> Result<BTreeMap<String, Grant>> {
+        let rows = self.read(|connection| {
+            let mut statement = connection.prepare("SELECT plugin, rights, mailboxes FROM grants")?;
+            let rows = statement.query_map([], |row| <(String, String, Option<String>)>::try_from(row))?;
+            rows.collect::<rusqlite::Result<Vec<_>>>()
+        });
+        let grant = |(plugin, rights, mailboxes): (String, String, Option<String>)| {
+            let mailboxes = mailboxes.as_deref().map(serde_json::from_str).transpose()?;
+            Ok((plugin, Grant { rights: serde_json::from_str(&rights)?, mailboxes }))
+        };
+        rows.await?.into_iter().map(grant).collect()
+    }
+
+    pub async fn grant(&self, plugin: &str, grant: &Grant) -> Result<()> {
+        let (plugin, rights) = (plugin.to_owned(), serde_json::to_string(&grant.rights)?);
+        let mailboxes = grant.mailboxes.as_ref().map(serde_json::to_string).transpose()?;
+        self.write(move |transaction| {
+            let values = params![plugin, rights, mailboxes, now()];
+            transaction.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)", values).map(drop)
+        })
+        .await
+    }
+
+    /// Tells whether there was a grant.
+    pub async fn revoke(&self, plugin: &str) -> Result<bool> {
+        let plugin = plugin.to_owned();
+        self.write(move |transaction| Ok(transaction.execute("DELETE FROM grants WHERE plugin = ?", [plugin])? > 0))
+            .await
+    }
+}

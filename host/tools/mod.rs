@@ -1,0 +1,89 @@
+//! The tools on offer, mailbay's own and the workflows', apart from any transport.
+
+mod built_in;
+mod powers;
+mod schema;
+mod workflow;
+
+pub use built_in::is_built_in_tool;
+use serde_json::{Map, Value};
+pub use workflow::Workflow;
+
+use crate::app::Setup;
+use crate::error::{Error, Result};
+use crate::mail::Service;
+
+pub struct Definition {
+    pub name: String,
+    pub description: String,
+    pub schema: Map<String, Value>,
+    pub hints: Hints,
+}
+
+/// MCP's tool annotations.
+#[derive(Clone, Copy)]
+pub struct Hints {
+    pub read_only: bool,
+    pub destructive: bool,
+    pub idempotent: bool,
+    pub open_world: bool,
+}
+
+pub struct Output {
+    pub result: Value,
+    /// Its media type and bytes.
+    pub picture: Option<(String, Vec<u8>)>,
+}
+
+/// In an order that never changes, since clients cache the list.
+pub fn list(setup: &Setup) -> Vec<Definition> {
+    let built_in = built_in::TOOLS.iter().map(|tool| tool.definition(&setup.accounts.names()));
+    let all = built_in.chain(setup.workflows.iter().flat_map(|workflow| workflow.definitions()));
+    all.filter(|tool| tool.hints.read_only || !setup.settings.read_only).collect()
+}
+
+/// None if there is no such tool.
+pub async fn call(setup: &Setup, name: &str, arguments: Value) -> Option<Result<Output>> {
+    let service = Service::new(setup);
+    if let Some(tool) = built_in::find(name) {
+        return Some(tool.call(&service, arguments).await);
+    }
+    let (workflow, hints) = setup.workflows.iter().find_map(|workflow| Some((workflow, workflow.hints(name)?)))?;
+    let result = async {
+        refuse_if_read_only(&service, hints)?;
+        workflow.call(service, name, &without_blanks(arguments)).await
+    };
+    Some(result.await.map(Output::from))
+}
+
+fn refuse_if_read_only(service: &Service, hints: Hints) -> Result<()> {
+    if hints.read_only { Ok(()) } else { service.require_writable() }
+}
+
+/// Models that must fill in every argument give null for those that they mean to leave out.
+fn without_blanks(mut arguments: Value) -> Value {
+    if let Some(object) = arguments.as_object_mut() {
+        object.retain(|_, value| !value.is_null());
+    }
+    arguments
+}
+
+/// The error for [`call`]'s none.
+pub fn unknown_tool(setup: &Setup, name: &str) -> Error {
+    let error = Error::invalid(format!("There is no tool named {:?}.", crate::util::first_chars(name, 100)));
+    let offers_it = |plugin: &crate::runtime::Plugin| plugin.manifest.tools.iter().any(|tool| tool.name == name);
+    let idle = setup.plugins.listings.iter().find(|listing| listing.plugin.as_deref().is_some_and(offers_it));
+    match idle.and_then(|listing| Some((&listing.name, listing.reason.as_ref()?))) {
+        Some((plugin, reason)) => error.suggest(format!("Its plugin, {plugin}, is not serving. {reason}")),
+        None => {
+            let names: Vec<_> = list(setup).into_iter().map(|tool| tool.name).collect();
+            error.suggest(format!("The tools are {}.", names.join(", ")))
+        }
+    }
+}
+
+impl From<Value> for Output {
+    fn from(result: Value) -> Self {
+        Self { result, picture: None }
+    }
+}

@@ -1,0 +1,86 @@
+//! What a workflow may do during one call: the one place where its grant is enforced.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{Workflow, built_in};
+use crate::error::{Error, Result};
+use crate::mail::Service;
+use crate::net::{Authorization, HttpClient, secure_url};
+use crate::plugins::{Grant, describe_right};
+use crate::runtime::Powers;
+use crate::runtime::abi::{Request, Response, note};
+
+/// The service gives up this much sooner than the host does, so that the workflow can still report it.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
+
+pub struct Granted {
+    workflow: Arc<Workflow>,
+    service: Service,
+    may_write: bool,
+}
+
+impl Granted {
+    pub fn new(workflow: Arc<Workflow>, mut service: Service, may_write: bool) -> Self {
+        let name = workflow.plugin().name();
+        let how_to_widen = format!("To let {name} use other accounts, run `mailbay plugin allow {name}`.");
+        service.accounts =
+            service.accounts.narrowed(|account| workflow.grant.covers_account(&account.key), how_to_widen);
+        service.deadline -= TIME_TO_ANSWER.min(service.deadline.duration_since(Instant::now()) / 10);
+        Self { workflow, service, may_write }
+    }
+
+    fn require(&self, right: &str) -> Result<()> {
+        let (plugin, action) = (self.workflow.plugin(), describe_right(right));
+        let name = plugin.name();
+        if !self.workflow.grant.has(right) {
+            let allow = format!("Run `mailbay plugin allow {name}`");
+            let fix = match Grant::requested_by(plugin, false).has(right) {
+                true => format!("{allow}."),
+                false => format!("{allow}, once its manifest asks for that."),
+            };
+            return Err(Error::denied(format!("The {name} plugin is not allowed to {action}.")).suggest(fix));
+        }
+        if ["change-mail", "send-mail"].contains(&right) && !self.may_write {
+            return Err(Error::denied(format!(
+                "The {name} plugin declares this call read-only, so it may not {action}."
+            )));
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Powers for Granted {
+    async fn http(&self, request: &Request) -> Result<Response> {
+        let url =
+            secure_url(&request.url).ok_or_else(|| Error::denied("Only https, or http on loopback, can be called."))?;
+        let mut authorization = Authorization::None;
+        if self.workflow.grant.has(&Grant::origin_right(&url, true)) {
+            let config = self.workflow.config.as_ref().map_err(Clone::clone)?;
+            let token = config.secrets.get("TOKEN").ok_or_else(|| config.unusable("TOKEN", "the service's token"))?;
+            authorization = Authorization::Bearer(self.service.keyring.open(token).await?);
+        } else {
+            let with_token = Grant::origin_right(&url, true);
+            let asks_with_token = Grant::requested_by(self.workflow.plugin(), false).has(&with_token);
+            self.require(&if asks_with_token { with_token } else { Grant::origin_right(&url, false) })?;
+        }
+        HttpClient::default().send(request, &authorization).await
+    }
+
+    async fn mail_call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        let tool = built_in::find(tool)
+            .ok_or_else(|| Error::invalid(format!("mailbay has no tool named {:?}.", note(tool))))?;
+        self.require(tool.right)?;
+        Ok(tool.call(&self.service, arguments).await?.result)
+    }
+
+    async fn mail_ids(&self, arguments: Value, limit: u32) -> Result<Vec<String>> {
+        self.require("read-mail")?;
+        self.service.ids(built_in::parse(arguments)?, limit).await
+    }
+}

@@ -1,0 +1,104 @@
+//! A workflow plugin in service: its tools, resources and prompts.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::powers::Granted;
+use super::{Definition, Hints, schema};
+use crate::config::{PluginConfig, Settings};
+use crate::error::{Error, Result};
+use crate::mail::Service;
+use crate::plugins::{Grant, Serving};
+use crate::runtime::{Belongings, Call, Plugin, Pool};
+use crate::store::Store;
+
+const INSTANCES: usize = 4;
+const MAX_RESULT_BYTES: usize = 16 << 20;
+
+pub struct Workflow {
+    pool: Pool,
+    pub(super) grant: Grant,
+    pub(super) config: Result<PluginConfig>,
+}
+
+impl Workflow {
+    pub fn new(serving: &Serving, settings: &Settings, store: &Store) -> Self {
+        let name = serving.plugin.name();
+        let mut config = PluginConfig::for_workflow(&settings.variables, &serving.plugin.manifest);
+        if let Ok(config) = &mut config
+            && serving.grant.has("read-mail")
+        {
+            let addresses = [("SENDER_EMAIL", &settings.sender_email), ("MANAGER_EMAIL", &settings.manager_email)];
+            config
+                .plain
+                .extend(addresses.into_iter().filter_map(|(key, address)| Some((key.into(), address.clone()?))));
+        }
+        let visible = config.as_ref().map(|config| config.plain.clone()).unwrap_or_default();
+        let belongings =
+            Belongings::new(name, None, visible, settings.home.configs().join(name), store.entries(name.into()));
+        Self { pool: Pool::new(serving.plugin.clone(), belongings, INSTANCES), grant: serving.grant.clone(), config }
+    }
+
+    pub fn plugin(&self) -> &Plugin {
+        &self.pool.plugin
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let configs = self.config.as_ref().ok().zip(other.config.as_ref().ok());
+        self.plugin().is_same_as(other.plugin())
+            && self.grant == other.grant
+            && configs.is_some_and(|(ours, theirs)| ours == theirs)
+    }
+
+    pub fn definitions(&self) -> impl Iterator<Item = Definition> {
+        self.plugin().manifest.tools.iter().map(|tool| Definition {
+            name: tool.name.clone(),
+            description: crate::runtime::abi::note(&tool.description),
+            schema: schema::safe_subset(serde_json::from_str(&tool.input_schema).unwrap_or_default()),
+            hints: hints(&tool.hints),
+        })
+    }
+
+    /// None if this workflow has no such tool.
+    pub(super) fn hints(&self, tool: &str) -> Option<Hints> {
+        self.plugin().manifest.tools.iter().find(|declared| declared.name == tool).map(|tool| hints(&tool.hints))
+    }
+
+    pub async fn call(self: &Arc<Self>, service: Service, tool: &str, arguments: &Value) -> Result<Value> {
+        // A tool that calls itself read-only is held to its word.
+        let may_write = self.hints(tool).is_some_and(|hints| !hints.read_only);
+        let result = self.pool.call_tool(&self.lend(service, may_write)?, tool.into(), arguments.to_string()).await;
+        let result = serde_json::from_str(&self.bounded(result?)?).ok().filter(Value::is_object);
+        result.ok_or_else(|| Error::other(format!("The {} plugin's result is no JSON object.", self.plugin().name())))
+    }
+
+    pub async fn read_resource(self: &Arc<Self>, service: Service, uri: &str) -> Result<String> {
+        self.bounded(self.pool.read_resource(&self.lend(service, false)?, uri.into()).await?)
+    }
+
+    pub async fn get_prompt(self: &Arc<Self>, service: Service, name: &str, arguments: &Value) -> Result<String> {
+        self.bounded(self.pool.get_prompt(&self.lend(service, false)?, name.into(), arguments.to_string()).await?)
+    }
+
+    fn lend(self: &Arc<Self>, service: Service, may_write: bool) -> Result<Call> {
+        self.config.as_ref().map_err(Clone::clone)?;
+        Ok(Call { deadline: service.deadline, powers: Arc::new(Granted::new(self.clone(), service, may_write)) })
+    }
+
+    fn bounded(&self, text: String) -> Result<String> {
+        let too_large =
+            || Error::other(format!("The {} plugin's reply is over the limit of 16 MiB.", self.plugin().name()));
+        Some(text).filter(|text| text.len() <= MAX_RESULT_BYTES).ok_or_else(too_large)
+    }
+}
+
+fn hints(declared: &[String]) -> Hints {
+    let has = |hint: &str| declared.iter().any(|declared| declared == hint);
+    Hints {
+        read_only: has("read-only"),
+        destructive: has("destructive"),
+        idempotent: has("idempotent"),
+        open_world: has("open-world"),
+    }
+}

@@ -1,0 +1,42 @@
+//! Small helpers that several layers share.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+
+/// A panic in one call must not disable the others, so poisoning is ignored.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// SHA-256 in hex, over fields that cannot run into each other.
+pub fn fingerprint<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
+    let mut hash = Sha256::new();
+    for field in fields {
+        hash.update((field.as_ref().len() as u64).to_le_bytes());
+        hash.update(field);
+    }
+    hex::encode(hash.finalize())
+}
+
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| Error::other(format!("The system gives no randomness: {error}.")))?;
+    Ok(bytes)
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    candidates.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(typed, candidate))
+}
+
+pub fn first_chars(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
+}
+
+/// Whether joining this to a folder gives a file directly inside it, on every system.
+pub fn is_plain_file_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\', ':', '\0'])
+}
