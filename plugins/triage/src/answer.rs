@@ -1,0 +1,126 @@
+//! The one way by which a customer gets a reply, with every rule that guards it.
+
+use mailbay_sdk::workflow::mail::{self, SendOptions, Sent};
+use mailbay_sdk::{ErrorKind, Result};
+use serde_json::{Value, json};
+
+use crate::business::replies::Writer;
+use crate::enquiry::Enquiry;
+use crate::{caps, history, text};
+
+/// What a tool wants to say.
+#[derive(Default)]
+pub struct Draft {
+    pub text: String,
+    /// Why a person must approve it first.
+    pub hold: Option<String>,
+    /// Why a person must still look at the mail, which then stays unread.
+    pub left_because: Option<String>,
+    /// Further fields of the tool's result.
+    pub facts: Value,
+}
+
+impl Draft {
+    /// Tells the customer that a person will answer.
+    pub fn acknowledgement(writer: &Writer, because: impl Into<String>) -> Result<Self> {
+        Ok(Self { text: writer.acknowledge()?, left_because: Some(because.into()), ..Self::default() })
+    }
+
+    /// A model that makes no sense leaves the mail to a person. One that is away fails the call, to be repeated later.
+    pub fn without_model(writer: &Writer, failure: mailbay_sdk::Error) -> Result<Self> {
+        match failure.kind {
+            ErrorKind::Invalid => Self::acknowledgement(writer, failure.message),
+            _ => Err(failure),
+        }
+    }
+}
+
+/// Records the case and sends what `draft` writes, unless the mail has its reply or may not have one.
+///
+/// The outbox keeps the only record of the reply, and each other step can be repeated,
+/// so a process may die between any two lines.
+pub fn answer(
+    enquiry: &Enquiry,
+    kind: &str,
+    note: &str,
+    draft: impl FnOnce(&Writer) -> Result<Draft>,
+) -> Result<Value> {
+    let once = reply_key(&enquiry.fingerprint);
+    if let Some(earlier) = standing(&once)? {
+        enquiry.mark_handled()?;
+        return Ok(outcome(&earlier, earlier.text.as_deref()));
+    }
+    if let Some(reason) = refusal(enquiry)? {
+        return leave(enquiry, &reason);
+    }
+    let writer = enquiry.business.writer(&format!("{}\n{}", enquiry.subject, enquiry.body))?;
+    let draft = draft(&writer)?;
+    history::record(enquiry, kind, note)?;
+
+    let is_held_escalation = enquiry.business.priority.hold_reply && mail::status(&notice_key(enquiry))?.is_some();
+    let options = SendOptions {
+        about: enquiry.people(),
+        hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
+        auto_submitted: Some("auto-replied".into()),
+        mark_read: enquiry.id.clone().filter(|_| draft.left_because.is_none()),
+        ..SendOptions::once(once)
+    };
+    let mut reply = json!({"account_name": enquiry.inbox.account_name, "to": [enquiry.customer], "text": draft.text});
+    match &enquiry.id {
+        Some(id) => reply["reply_to_id"] = json!(id),
+        None if text::fold(&enquiry.subject).starts_with("re:") => reply["subject"] = json!(enquiry.subject),
+        None => reply["subject"] = json!(format!("Re: {}", enquiry.subject)),
+    }
+    let sent = mail::send(&reply, &options)?;
+    enquiry.mark_handled()?;
+
+    let mut result = outcome(&sent, Some(&draft.text));
+    for (name, fact) in draft.facts.as_object().into_iter().flatten() {
+        result[name] = fact.clone();
+    }
+    if let Some(reason) = draft.left_because {
+        result["leftToPerson"] = json!(reason);
+    }
+    Ok(result)
+}
+
+/// Records that a person should look at the mail, which stays unread.
+pub fn leave(enquiry: &Enquiry, reason: &str) -> Result<Value> {
+    history::record(enquiry, "skipped", reason)?;
+    enquiry.mark_handled()?;
+    Ok(skipped(reason))
+}
+
+pub fn skipped(reason: &str) -> Value {
+    json!({"status": "skipped", "reason": reason})
+}
+
+/// The mail that already went to the outbox under this key. One that failed may be tried again.
+pub fn standing(once: &str) -> Result<Option<Sent>> {
+    Ok(mail::status(once)?.filter(|earlier| earlier.status != "failed"))
+}
+
+pub fn outcome(sent: &Sent, text: Option<&str>) -> Value {
+    let mut result = json!(sent);
+    result["reply"] = json!(text.unwrap_or_default());
+    result
+}
+
+pub fn reply_key(fingerprint: &str) -> String {
+    format!("reply/{fingerprint}")
+}
+
+pub fn notice_key(enquiry: &Enquiry) -> String {
+    format!("notice/{}", enquiry.fingerprint)
+}
+
+fn refusal(enquiry: &Enquiry) -> Result<Option<String>> {
+    if let Some(reason) = enquiry.automated {
+        return Ok(Some(reason.to_owned()));
+    }
+    if enquiry.is_too_old() {
+        let days = enquiry.business.inbox.max_age_days;
+        return Ok(Some(format!("it arrived over {days} days ago (max_age_days in business.toml)")));
+    }
+    caps::exceeded("reply", enquiry)
+}

@@ -1,0 +1,159 @@
+//! One customer's mail: who wrote it, who gets the answer, and whether it may have one.
+
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use mailbay_sdk::workflow::mail::Detail;
+use mailbay_sdk::{Error, Result, store};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::business::Business;
+use crate::inbox::{self, Inbox};
+use crate::{automated, config, text};
+
+const MAX_SUBJECT_CHARS: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Origin {
+    from_email: String,
+    subject: String,
+    /// From get_unread_emails; threads the reply
+    email_id: Option<String>,
+}
+
+pub struct Enquiry {
+    pub business: Rc<Business>,
+    pub inbox: Rc<Inbox>,
+    /// None for a mail that the client only described.
+    pub id: Option<String>,
+    /// The same wherever the mail is moved, and free of personal data.
+    pub fingerprint: String,
+    pub thread: String,
+    pub sender: String,
+    /// Whom a reply goes to. History is kept under this address too, so that a
+    /// forged From with another Reply-To cannot fetch someone else's.
+    pub customer: String,
+    pub subject: String,
+    pub body: String,
+    pub received: Timestamp,
+    /// Why it is not a person's mail.
+    pub automated: Option<&'static str>,
+}
+
+impl Enquiry {
+    /// The mail with the given id, whatever else the client says of it; without one, the mail as described.
+    pub fn open(origin: Origin, body: &str) -> Result<Self> {
+        if let Some(id) = origin.email_id.filter(|id| !id.is_empty()) {
+            return Self::fetch(&id);
+        }
+        let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
+        let customer = text::address(&origin.from_email).to_lowercase();
+        if customer.matches('@').count() != 1
+            || customer.contains(|letter: char| letter.is_whitespace() || ",;".contains(letter))
+        {
+            return Err(Error::invalid("from_email is not one mail address.").suggest("Pass the sender's address."));
+        }
+        let subject = text::one_line(&origin.subject, MAX_SUBJECT_CHARS);
+        let received = Timestamp::now();
+        // With nothing else to go by, the same words on the same day are the same mail.
+        let fingerprint = text::digest(&[&customer, &subject, body, &day(received).to_string()]);
+        Ok(Self {
+            automated: automated::address_reason(&customer, &inbox.address()),
+            thread: thread_by_subject(&customer, &subject).unwrap_or_else(|| fingerprint.clone()),
+            sender: customer.clone(),
+            body: text::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
+            id: None,
+            business,
+            inbox,
+            fingerprint,
+            customer,
+            subject,
+            received,
+        })
+    }
+
+    pub fn fetch(id: &str) -> Result<Self> {
+        let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
+        let mail = inbox.read(id)?;
+        Ok(Self::of(&mail, business, inbox))
+    }
+
+    pub fn of(mail: &Detail, business: Rc<Business>, inbox: Rc<Inbox>) -> Self {
+        let summary = &mail.summary;
+        let sender = text::address(&summary.from).to_lowercase();
+        // Only the first, or one mail could have the shop write to a crowd.
+        let customer = mail.reply_to.first().map_or_else(|| sender.clone(), |to| text::address(to).to_lowercase());
+        let subject = text::one_line(&summary.subject, MAX_SUBJECT_CHARS);
+
+        let is_form = business.inbox.contact_form_senders.iter().any(|form| form.trim().to_lowercase() == sender);
+        let own_address = inbox.address();
+        let automated = automated::reason(mail, is_form)
+            .or_else(|| automated::address_reason(&sender, &own_address).filter(|_| !is_form))
+            .or_else(|| automated::address_reason(&customer, &own_address));
+
+        let first_id = |header| mail.header(header)?.split(['<', '>', ' ', ',']).find(|id| !id.trim().is_empty());
+        let fingerprint = match first_id("Message-ID") {
+            Some(message_id) => text::digest(&[message_id, &sender, &summary.date]),
+            None => text::digest(&[&sender, &summary.date, &subject, &mail.body]),
+        };
+        let thread = first_id("References")
+            .map(|root| text::digest(&[root]))
+            .or_else(|| thread_by_subject(&customer, &subject))
+            .or_else(|| first_id("In-Reply-To").or_else(|| first_id("Message-ID")).map(|root| text::digest(&[root])))
+            .unwrap_or_else(|| fingerprint.clone());
+        Self {
+            id: Some(summary.id.clone()),
+            body: mail.body.clone(),
+            received: mail.received_at.parse().unwrap_or_default(),
+            business,
+            inbox,
+            fingerprint,
+            thread,
+            sender,
+            customer,
+            subject,
+            automated,
+        }
+    }
+
+    pub fn is_too_old(&self) -> bool {
+        self.received < inbox::days_ago(self.business.inbox.max_age_days.into())
+    }
+
+    pub fn is_handled(&self) -> Result<bool> {
+        Ok(store::get(&self.handled_key())?.is_some())
+    }
+
+    /// Takes it off the list of waiting mail.
+    pub fn mark_handled(&self) -> Result<()> {
+        let Some(id) = &self.id else { return Ok(()) };
+        store::set(&self.handled_key(), b"true", None)?;
+        self.inbox.settle(id)
+    }
+
+    /// The people whose `mailbay agent forget` must erase any mail about this one.
+    pub fn people(&self) -> Vec<String> {
+        let mut people = vec![self.customer.clone(), self.sender.clone()];
+        people.dedup();
+        people
+    }
+
+    fn handled_key(&self) -> String {
+        format!("handled/{}", self.fingerprint)
+    }
+}
+
+pub fn day(time: Timestamp) -> i64 {
+    time.as_second() / (24 * 60 * 60)
+}
+
+/// A crude robot sets no References, but does put "Re:" in front of the subject.
+fn thread_by_subject(customer: &str, subject: &str) -> Option<String> {
+    let subject = text::fold(subject);
+    let mut topic = subject.as_str();
+    while let Some(rest) = ["re:", "sv:", "aw:"].iter().find_map(|prefix| topic.strip_prefix(prefix)) {
+        topic = rest.trim_start();
+    }
+    (topic != subject).then(|| text::digest(&[customer, topic]))
+}

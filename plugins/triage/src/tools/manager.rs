@@ -1,0 +1,66 @@
+use mailbay_sdk::workflow::mail::{self, SendOptions};
+use mailbay_sdk::{Error, Result, host};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::enquiry::{Enquiry, Origin};
+use crate::{answer, caps, history, inbox, text};
+
+pub const NAME: &str = "notify_manager";
+
+const MAX_TYPE_CHARS: usize = 40;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    #[serde(flatten)]
+    origin: Origin,
+    body: String,
+    /// The mail's category
+    email_type: String,
+}
+
+/// Leaves the mail on the list of waiting mail, since it is still to be handled as usual.
+pub fn run(arguments: Arguments) -> Result<Value> {
+    let manager = host::setting("MANAGER_EMAIL").ok_or_else(|| {
+        Error::misconfigured("There is no manager to notify.").suggest("Set MANAGER_EMAIL to the manager's address.")
+    })?;
+    let body = text::clip(&arguments.body, inbox::MAX_BODY_CHARS);
+    let enquiry = Enquiry::open(arguments.origin, body)?;
+    let once = answer::notice_key(&enquiry);
+    if let Some(earlier) = answer::standing(&once)? {
+        return Ok(answer::outcome(&earlier, earlier.text.as_deref()));
+    }
+    // The bounce of a notice quotes that notice, and would be escalated in its turn.
+    if let Some(reason) = enquiry.automated {
+        return Ok(answer::skipped(reason));
+    }
+    if let Some(reason) = caps::exceeded("notice", &enquiry)? {
+        return Ok(answer::skipped(&reason));
+    }
+
+    let kind = text::one_line(&arguments.email_type, MAX_TYPE_CHARS);
+    let notice = notice(&enquiry, &kind, body)?;
+    let subject = format!("[Attention: {kind}] {}", enquiry.subject);
+    let options = SendOptions {
+        about: enquiry.people(),
+        auto_submitted: Some("auto-generated".into()),
+        ..SendOptions::once(once)
+    };
+    let mail = json!({"account_name": enquiry.inbox.account_name, "to": [manager], "subject": subject, "text": notice});
+    Ok(answer::outcome(&mail::send(&mail, &options)?, Some(&notice)))
+}
+
+fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {
+    let Enquiry { sender, customer, subject, .. } = enquiry;
+    let reply_to = if customer == sender { String::new() } else { format!("Reply to: {customer}\n") };
+    Ok(format!(
+        "A customer's mail needs your attention.\n\n\
+         From: {sender}\n{reply_to}Subject: {subject}\nReceived: {}\nCategory: {kind}\nCase: {}\nEarlier mails: {}\n\n\
+         The customer wrote:\n\n{}",
+        enquiry.business.local_time(enquiry.received),
+        history::case_number(enquiry),
+        history::earlier(enquiry)?.len(),
+        body.lines().map(|line| format!("> {line}\n")).collect::<String>(),
+    ))
+}

@@ -1,0 +1,125 @@
+use std::rc::Rc;
+
+use mailbay_sdk::{Error, ErrorKind, Result, cache, host};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::business::Business;
+use crate::config;
+use crate::enquiry::Enquiry;
+use crate::inbox::Inbox;
+
+pub const NAME: &str = "get_unread_emails";
+
+const DEFAULT_LIMIT: usize = 20;
+const MAX_LIMIT: usize = 100;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    /// 20 by default
+    #[schemars(range(min = 1, max = 100))]
+    limit: Option<usize>,
+    /// The last result's nextCursor
+    cursor: Option<String>,
+}
+
+pub fn run(arguments: Arguments) -> Result<Value> {
+    let limit = arguments.limit.unwrap_or(DEFAULT_LIMIT);
+    if !(1..=MAX_LIMIT).contains(&limit) {
+        return Err(Error::invalid(format!("limit must be from 1 to {MAX_LIMIT}.")));
+    }
+    let reserve = host::time_left() / 2;
+    let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
+    let queue = queue(&inbox, &business, arguments.cursor.as_deref())?;
+
+    let (mut emails, mut errors, mut next) = (Vec::new(), Vec::new(), None);
+    for (position, id) in queue.lines().enumerate() {
+        if emails.len() + errors.len() == limit || (position > 0 && host::time_left() < reserve) {
+            next = Some(id);
+            break;
+        }
+        if inbox.is_settled(id)? {
+            continue;
+        }
+        match watched(id, || waiting(id, &inbox, &business)) {
+            Ok(email) => emails.extend(email),
+            Err(error) if error.kind == ErrorKind::NotFound => {}
+            Err(error) if concerns_all_mail(&error) && emails.is_empty() => return Err(error),
+            Err(error) if concerns_all_mail(&error) => {
+                next = Some(id);
+                break;
+            }
+            Err(error) => errors.push(json!({"id": id, "message": error.message})),
+        }
+    }
+    let mut page = json!({"emails": emails});
+    if let Some(id) = next {
+        page["nextCursor"] = json!(id);
+    }
+    if !errors.is_empty() {
+        page["errors"] = json!(errors);
+    }
+    Ok(page)
+}
+
+/// The ids still to go, one a line. A cursor is the next id. The first page's list
+/// is kept for the others, since searching anew for each would take quadratic time.
+fn queue(inbox: &Inbox, business: &Business, cursor: Option<&str>) -> Result<String> {
+    let key = format!("queue/{}", inbox.address());
+    let from_cursor = |ids: &str| Some(ids[ids.find(&format!("\n{}\n", cursor?))? + 1..].to_owned());
+    if let Some(rest) = cache::get(&key).and_then(|ids| from_cursor(str::from_utf8(&ids).ok()?)) {
+        return Ok(rest);
+    }
+    let ids: String = inbox.candidates(&business.inbox)?.into_iter().map(|id| id + "\n").collect();
+    let framed = format!("\n{ids}");
+    cache::set(&key, framed.as_bytes());
+    Ok(from_cursor(&framed).unwrap_or(ids))
+}
+
+fn waiting(id: &str, inbox: &Rc<Inbox>, business: &Rc<Business>) -> Result<Option<Value>> {
+    let mail = inbox.read(id)?;
+    let enquiry = Enquiry::of(&mail, Rc::clone(business), Rc::clone(inbox));
+    let summary = mail.summary;
+    if enquiry.is_too_old() || !(summary.is_unread || business.inbox.include_read) {
+        return Ok(None);
+    }
+    if enquiry.is_handled()? || (!summary.is_unread && inbox.has_answered(id)?) {
+        inbox.settle(id)?;
+        return Ok(None);
+    }
+    let mut email = json!({
+        "id": id,
+        "from": summary.from,
+        "subject": summary.subject,
+        "body": mail.body,
+        "date": summary.date,
+        "automated": enquiry.automated.is_some(),
+    });
+    if let Some(reason) = enquiry.automated {
+        email["automatedBecause"] = json!(reason);
+    }
+    Ok(Some(email))
+}
+
+/// A mail whose reading used up a whole call is passed over by the next one, so that it cannot block those behind it.
+fn watched<T>(id: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    let key = format!("reading/{id}");
+    let stalled_at = cache::get(&key).and_then(|bytes| bytes.try_into().ok()).map(i64::from_le_bytes);
+    if stalled_at.is_some_and(|time| time <= host::now()) {
+        cache::set(&key, &[]);
+        return Err(Error::other("Reading this mail took too long."));
+    }
+    let nearly_out_of_time = host::now().saturating_add_unsigned((host::time_left() * 9 / 10).as_millis() as u64);
+    cache::set(&key, &nearly_out_of_time.to_le_bytes());
+    let outcome = read();
+    if host::now() < nearly_out_of_time {
+        cache::set(&key, &[]);
+    }
+    outcome
+}
+
+fn concerns_all_mail(error: &Error) -> bool {
+    use ErrorKind::{Auth, Busy, Denied, Misconfigured, Unreachable};
+    matches!(error.kind, Auth | Busy | Denied | Misconfigured | Unreachable)
+}
