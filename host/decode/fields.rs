@@ -32,10 +32,6 @@ impl Fields {
         Fields(raw.into_iter().map(|(name, value)| (name.to_owned(), decode(&value))).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn first(&self, name: &str) -> Option<&str> {
         self.all(name).next()
     }

@@ -50,8 +50,8 @@ impl Mail {
         };
         let mut warnings = Vec::new();
         let fields = Fields::parse(parts.first().map_or(&[], |root| &root.headers));
-        if fields.is_empty() {
-            note(&mut warnings, "This message is unreadable as mail: it has no headers.");
+        if ["from", "to", "subject", "date"].iter().all(|name| fields.first(name).is_none()) {
+            note(&mut warnings, "This message's headers are missing or unreadable.");
         }
         let envelope = Envelope::read(&fields, &mut warnings);
         let nodes = tree::build(parts, &mut warnings);
