@@ -2,5 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod decoding;
+mod http;
 mod servers;
 mod support;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod call;
+mod client_config;
 mod doctor;
 mod encrypt;
 mod plugin;
@@ -43,6 +44,8 @@ enum Command {
     Doctor,
     /// Read a secret from a hidden prompt or stdin, and print its encrypted form
     Encrypt,
+    /// Print the entry that connects an MCP client
+    ClientConfig(client_config::Arguments),
     /// List, check, allow, remove, create and test plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -81,6 +84,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCod
         Command::Doctor => return doctor::run(context).await,
         Command::Serve(arguments) => serve::run(context, arguments).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,
+        Command::ClientConfig(arguments) => client_config::run(arguments, &context.source, &context.settings)?,
         Command::Plugin(command) => plugin::run(context, command).await?,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "mailbay", &mut std::io::stdout());

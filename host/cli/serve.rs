@@ -11,11 +11,18 @@ use crate::mcp;
 const COMPILE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// Serve Streamable HTTP instead of stdio
+    #[arg(long)]
+    http: bool,
+}
 
-pub async fn run(context: Context, _: Arguments) -> Result<()> {
+pub async fn run(context: Context, arguments: Arguments) -> Result<()> {
     let app = App::open(context.source, context.settings, COMPILE_PATIENCE).await?;
     app.watch();
+    if arguments.http {
+        return mcp::http::serve(app, crate::shutdown::requested()).await;
+    }
     tokio::select! {
         outcome = mcp::serve_stdio(app.clone()) => outcome,
         () = crate::shutdown::requested() => Ok(()),

@@ -1,6 +1,7 @@
 //! The MCP server, in every revision of the protocol. Only this module and `agent` know rmcp.
 
 mod documents;
+pub mod http;
 mod server;
 mod stdio;
 

@@ -10,6 +10,7 @@ mod smtp_login;
 mod tls;
 mod wire;
 
+pub use endpoint::is_loopback;
 pub use gateway::Gateway;
 pub use http::{Authorization, HttpClient, secure_url};
 use secrecy::SecretString;

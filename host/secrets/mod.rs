@@ -3,9 +3,11 @@
 mod cbc;
 mod gcm;
 mod keyring;
+mod verifier;
 
 pub use keyring::{Algorithm, Keyring};
 use secrecy::{ExposeSecret, SecretString};
+pub use verifier::Verifier;
 
 use crate::util::fingerprint;
 

@@ -1,0 +1,6 @@
+//! `serve --http`, and the entries that point clients at the server.
+
+mod client_config;
+mod guards;
+mod server;
+mod serving;
