@@ -1,5 +1,6 @@
 //! mailbay's host. `docs/architecture.md` maps the modules and what each may know.
 
+mod agent;
 mod app;
 mod cli;
 mod config;
@@ -8,6 +9,7 @@ mod error;
 mod logging;
 mod mail;
 mod mcp;
+mod model;
 mod net;
 mod plugins;
 mod runtime;

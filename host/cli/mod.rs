@@ -1,5 +1,6 @@
 //! The command line.
 
+mod agent;
 mod call;
 mod client_config;
 mod doctor;
@@ -46,6 +47,8 @@ enum Command {
     Encrypt,
     /// Print the entry that connects an MCP client
     ClientConfig(client_config::Arguments),
+    /// Sort and answer the customer mail
+    Agent(agent::Arguments),
     /// List, check, allow, remove, create and test plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -81,6 +84,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCod
     let context = Context { source, settings };
     match command {
         Command::Call(arguments) => return call::run(context, arguments).await,
+        Command::Agent(arguments) => return agent::run(context, arguments).await,
         Command::Doctor => return doctor::run(context).await,
         Command::Serve(arguments) => serve::run(context, arguments).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Method};
 use secrecy::{ExposeSecret, SecretString};
@@ -89,18 +90,35 @@ impl HttpClient {
         if let Some(client) = lock(&CLIENTS).get(&key) {
             return Ok(client.clone());
         }
+        let client = self.build(https, HeaderMap::new()).await?;
+        Ok(lock(&CLIENTS).entry(key).or_insert(client).clone())
+    }
+
+    /// For a library that makes its own requests to `url`. Each carries the token, which the library never sees.
+    pub async fn with_bearer(&self, url: &Url, token: Option<SecretString>) -> Result<Client> {
+        let mut headers = HeaderMap::new();
+        if let Some(token) = token {
+            let value = HeaderValue::from_str(&format!("Bearer {}", token.expose_secret()));
+            let mut value = value.map_err(|_| Error::misconfigured("The token holds characters that HTTP forbids."))?;
+            value.set_sensitive(true);
+            headers.insert(AUTHORIZATION, value);
+        }
+        self.build(url.scheme() == "https", headers).await
+    }
+
+    async fn build(&self, https: bool, headers: HeaderMap) -> Result<Client> {
         // Plain HTTP must work on a machine with no certificate store.
         let trust = if https { self.trust.clone() } else { Trust::nobody() };
         let mut tls = (*trust.client_config().await?).clone();
         tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         let builder = Client::builder()
             .tls_backend_preconfigured(tls)
+            .default_headers(headers)
             .no_proxy()
             .redirect(Policy::custom(within_origin))
             .pool_idle_timeout(Duration::from_secs(30))
             .user_agent(concat!("mailbay/", env!("CARGO_PKG_VERSION"), " (gzip)"));
-        let client = builder.build().map_err(|error| Error::other(format!("HTTP cannot be set up: {error}.")))?;
-        Ok(lock(&CLIENTS).entry(key).or_insert(client).clone())
+        builder.build().map_err(|error| Error::other(format!("HTTP cannot be set up: {error}.")))
     }
 }
 

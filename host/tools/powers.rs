@@ -10,10 +10,11 @@ use tokio::time::Instant;
 use super::{Workflow, built_in};
 use crate::error::{Error, Result};
 use crate::mail::Service;
+use crate::model::Model;
 use crate::net::{Authorization, HttpClient, secure_url};
 use crate::plugins::{Grant, describe_right};
 use crate::runtime::Powers;
-use crate::runtime::abi::{Request, Response, note};
+use crate::runtime::abi::{Question, Request, Response, note};
 
 /// The service gives up this much sooner than the host does, so that the workflow can still report it.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
@@ -70,6 +71,20 @@ impl Powers for Granted {
             self.require(&if asks_with_token { with_token } else { Grant::origin_right(&url, false) })?;
         }
         HttpClient::default().send(request, &authorization).await
+    }
+
+    /// A model that is set up wrongly counts, so that asking it tells the fault.
+    fn has_model(&self) -> bool {
+        self.workflow.grant.has("model") && !matches!(Model::from_settings(&self.service.settings), Ok(None))
+    }
+
+    async fn ask_model(&self, question: Question) -> Result<Value> {
+        self.require("model")?;
+        let model = Model::from_settings(&self.service.settings)?.ok_or_else(|| {
+            Error::misconfigured("No model is set up.").suggest("Set GEMINI_API_KEY, or MAILBAY_MODEL_URL.")
+        })?;
+        let schema = serde_json::from_str(&question.answer_schema)?;
+        model.ask(&question.instructions, &question.input, &schema, self.service.deadline).await
     }
 
     async fn mail_call(&self, tool: &str, arguments: Value) -> Result<Value> {

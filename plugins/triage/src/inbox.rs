@@ -16,8 +16,8 @@ const MAX_WAITING_MAIL: u32 = 100_000;
 #[serde(rename_all = "camelCase")]
 pub struct Inbox {
     pub account_name: String,
-    #[serde(default)]
-    address: Option<String>,
+    /// Empty while an account that learns it from its server cannot connect.
+    address: String,
 }
 
 #[derive(Deserialize)]
@@ -29,44 +29,28 @@ impl Inbox {
     /// The account whose address is `SENDER_EMAIL`, or the only one.
     pub fn open() -> Result<Self> {
         let Accounts { mut accounts } = mail::call("list_accounts", &json!({"include_status": false}))?;
-        if accounts.is_empty() {
-            return Err(Error::misconfigured("There is no account.").suggest("Run `mailbay account add`."));
+        let sender = host::setting("SENDER_EMAIL").map(|sender| sender.to_lowercase());
+        let is_served = |inbox: &Self| match &sender {
+            Some(sender) => inbox.address() == *sender,
+            None => accounts.len() == 1 && !inbox.address.is_empty(),
+        };
+        if let Some(position) = accounts.iter().position(is_served) {
+            return Ok(accounts.swap_remove(position));
         }
-        let sender = host::setting("SENDER_EMAIL");
-        let position = match &sender {
-            Some(sender) => find(&mut accounts, text::address(sender))?,
-            None => (accounts.len() == 1).then_some(0),
-        };
-        let Some(position) = position else {
-            let known: Vec<_> =
-                accounts.iter().map(|inbox| inbox.address.as_ref().unwrap_or(&inbox.account_name).as_str()).collect();
-            let message = sender.map_or("There are several accounts, and triage serves one.".to_owned(), |sender| {
-                format!("No account has the address {sender}.")
-            });
-            return Err(Error::misconfigured(message)
-                .suggest(format!("Set SENDER_EMAIL to the address of one of these: {}.", known.join(", "))));
-        };
-        let mut inbox = accounts.swap_remove(position);
-        inbox.learn_address()?;
-        Ok(inbox)
+        for unknown in accounts.iter().filter(|inbox| inbox.address.is_empty()) {
+            mail::call::<serde_json::Value>("test_connection", &json!({"account_name": unknown.account_name}))?;
+        }
+        let known: Vec<&str> = accounts.iter().map(|inbox| inbox.address.as_str()).collect();
+        let message = sender.map_or("Triage serves one account, and needs to know its address.".to_owned(), |sender| {
+            format!("No account has the address {sender}.")
+        });
+        let fix = format!("Set SENDER_EMAIL to one of {}, or set the account's ADDRESS.", known.join(", "));
+        Err(Error::misconfigured(message).suggest(fix))
     }
 
     /// In lower case.
     pub fn address(&self) -> String {
-        self.address.as_deref().unwrap_or_default().to_lowercase()
-    }
-
-    /// Some accounts know their address only once they have connected.
-    fn learn_address(&mut self) -> Result<()> {
-        if self.address().is_empty() {
-            mail::call::<serde_json::Value>("test_connection", &json!({"account_name": self.account_name}))?;
-            let Accounts { accounts } = mail::call("list_accounts", &json!({"include_status": false}))?;
-            self.address = accounts
-                .into_iter()
-                .find(|inbox| inbox.account_name == self.account_name)
-                .and_then(|inbox| inbox.address);
-        }
-        Ok(())
+        self.address.to_lowercase()
     }
 
     /// The ids of the mail that may be waiting, oldest first.
@@ -105,20 +89,6 @@ impl Inbox {
 
     fn id_key(&self, id: &str) -> String {
         format!("id/{}", text::digest(&[&self.address(), id]))
-    }
-}
-
-/// Asks no account's server unless it must, so that one which is away does not stop another's triage.
-fn find(accounts: &mut [Inbox], address: &str) -> Result<Option<usize>> {
-    let address = address.to_lowercase();
-    let position = |accounts: &[Inbox]| accounts.iter().position(|inbox| inbox.address() == address);
-    if let Some(known) = position(accounts) {
-        return Ok(Some(known));
-    }
-    let failures: Vec<Error> = accounts.iter_mut().filter_map(|inbox| inbox.learn_address().err()).collect();
-    match (position(accounts), failures.into_iter().next()) {
-        (None, Some(failure)) => Err(failure),
-        (found, _) => Ok(found),
     }
 }
 

@@ -1,0 +1,159 @@
+//! Sorts mail by the playbook's weighted keywords, for when no model is set.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::judge::Verdict;
+use super::phrases::Phrases;
+use super::playbook::{Detail, Keywords, Playbook, Reading};
+use super::prose::Prose;
+use crate::decode::without_quotes;
+use crate::util::first_chars;
+
+/// A category needs this many points, and this lead over the next, both as points and as a ratio.
+const MIN_POINTS: f32 = 3.0;
+const MIN_LEAD: f32 = 2.0;
+const MIN_RATIO: f32 = 1.3;
+const PRIORITY_POINTS: f32 = 3.0;
+/// What being high priority adds to the category that it suggests.
+const SUGGESTED_POINTS: f32 = 3.0;
+/// Weak words are many, and a long mail holds some of every category's.
+const MAX_WEAK_POINTS: f32 = 3.0;
+/// The subject's keywords count again, by this much.
+const SUBJECT_BONUS: f32 = 0.5;
+/// How many words may stand between a denial and what it denies.
+const DENIAL_REACH: f32 = 2.0;
+const MAX_TEXT_CHARS: usize = 8_000;
+const MAX_DETAIL_QUOTES: usize = 4;
+const REPLY_PREFIXES: [&str; 3] = ["re:", "sv:", "aw:"];
+
+pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
+    let own = own_text(&playbook.reading, body);
+    // A reply's subject is quoted history: it hints at the topic, but says nothing new.
+    let is_reply = REPLY_PREFIXES.iter().any(|prefix| subject.trim_start().to_lowercase().starts_with(prefix));
+    let text = Passage::new(&playbook.reading, &if is_reply { own.clone() } else { format!("{subject}\n\n{own}") });
+    let subject = Passage::new(&playbook.reading, subject);
+
+    let urgency: f32 = playbook.priority.rules.iter().map(|rule| text.points(&rule.keywords, 1.0)).sum();
+    let has_grounds = || playbook.priority.rules.iter().any(|rule| text.points(&rule.keywords, 0.0) > 0.0);
+    let high_priority = urgency >= PRIORITY_POINTS && has_grounds();
+
+    let scored = playbook.categories.iter().map(|category| {
+        let is_suggested = high_priority && playbook.priority.suggests.as_ref() == Some(&category.name);
+        let points = |passage: &Passage| passage.points(&category.keywords, MAX_WEAK_POINTS);
+        let bonus = if is_suggested { SUGGESTED_POINTS } else { 0.0 };
+        (points(&text) + SUBJECT_BONUS * points(&subject) + bonus, &category.name)
+    });
+    let mut ranking: Vec<_> = scored.collect();
+    ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let second = ranking.get(1).map_or(0.0, |&(points, _)| points);
+    let is_clear = |points: f32| points >= MIN_POINTS && points >= second + MIN_LEAD && points >= second * MIN_RATIO;
+    let category = ranking.first().filter(|(points, _)| is_clear(*points)).map(|&(_, name)| name.clone());
+
+    let body = Prose::new(&own);
+    let pick = |detail| Some(pick_out(detail, &body)).filter(|found| !found.is_empty());
+    let details = playbook.details.iter().map(|(name, detail)| {
+        (
+            name.clone(),
+            pick(detail).unwrap_or_else(|| if is_reply { String::new() } else { pick_out(detail, &subject.prose) }),
+        )
+    });
+    Verdict { category, high_priority, details: details.collect(), doubt: None }
+}
+
+/// What the sender wrote this time: no quoted history, signature or footer.
+pub fn own_text(reading: &Reading, body: &str) -> String {
+    let unquoted = without_quotes(first_chars(body, MAX_TEXT_CHARS));
+    let mut lines = Vec::new();
+    let mut is_signed = false;
+    for line in unquoted.lines().map(str::trim).filter(|line| !line.starts_with(['>', '＞'])) {
+        let is_postscript =
+            ["ps ", "ps.", "ps:", "p.s", "追伸"].iter().any(|mark| line.to_lowercase().starts_with(mark));
+        is_signed = !is_postscript && (is_signed || (!lines.is_empty() && (line == "--" || is_closing(reading, line))));
+        if !is_signed {
+            lines.push(line);
+        }
+    }
+    let paragraphs = lines.split(|line| !line.contains(char::is_alphanumeric)).filter(|lines| !lines.is_empty());
+    let paragraphs = paragraphs.enumerate().map(|(position, lines)| {
+        let is_footer = |lines: &[&str]| !reading.footers.find(&Prose::new(&lines.join("\n"))).is_empty();
+        // With no blank line above it, a footer starts at its own line.
+        let own_lines = || lines.iter().take_while(|line| !is_footer(&[line])).count();
+        let kept = if !is_footer(lines) {
+            lines.len()
+        } else if position == 0 {
+            own_lines()
+        } else {
+            0
+        };
+        lines[..kept].join("\n")
+    });
+    paragraphs.collect::<Vec<_>>().join("\n\n")
+}
+
+fn is_closing(reading: &Reading, line: &str) -> bool {
+    let line = Prose::new(line.trim_end_matches([',', '.', '!']));
+    reading.closings.find(&line).iter().any(|hit| hit.tokens == (0..line.tokens.len()))
+}
+
+/// A text, with the places where it denies something.
+struct Passage {
+    prose: Prose,
+    clauses: Vec<usize>,
+    denial_ends: BTreeSet<usize>,
+    denial_starts: BTreeSet<usize>,
+}
+
+impl Passage {
+    fn new(reading: &Reading, text: &str) -> Self {
+        let prose = Prose::new(first_chars(text, MAX_TEXT_CHARS));
+        Self {
+            clauses: prose.clauses(),
+            denial_ends: reading.denials_before.find(&prose).iter().map(|hit| hit.tokens.end).collect(),
+            denial_starts: reading.denials_after.find(&prose).iter().map(|hit| hit.tokens.start).collect(),
+            prose,
+        }
+    }
+
+    fn points(&self, keywords: &Keywords, max_weak: f32) -> f32 {
+        let mut counted = BTreeSet::new();
+        // Each phrase counts once, and so does each word of the text, for the strongest phrase that starts with it.
+        let mut count = |phrases: &Phrases| {
+            let mut found = BTreeSet::new();
+            for hit in phrases.find(&self.prose).into_iter().filter(|hit| !self.is_denied(&hit.tokens)) {
+                if counted.insert(hit.tokens.start) {
+                    found.insert(hit.phrase);
+                }
+            }
+            found.len() as f32
+        };
+        3.0 * count(&keywords.strong) + 2.0 * count(&keywords.likely) + count(&keywords.weak).min(max_weak)
+    }
+
+    fn is_denied(&self, tokens: &Range<usize>) -> bool {
+        let is_near = |between: Range<usize>| {
+            self.clauses.get(between.start.saturating_sub(1)) == self.clauses.get(between.end)
+                && self.prose.distance(between) <= DENIAL_REACH
+        };
+        self.denial_ends.range(..=tokens.start).next_back().is_some_and(|&end| is_near(end..tokens.start))
+            || self.denial_starts.range(tokens.end..).next().is_some_and(|&start| is_near(tokens.end..start))
+    }
+}
+
+/// Quotes each run of the detail's phrases, such as "Tuesday at 10".
+fn pick_out(detail: &Detail, prose: &Prose) -> String {
+    let clauses = prose.clauses();
+    let ruled_out: BTreeSet<_> = detail.unless.find(prose).iter().map(|hit| clauses.get(hit.tokens.start)).collect();
+    let joiners: BTreeSet<usize> = detail.joiners.find(prose).into_iter().flat_map(|hit| hit.tokens).collect();
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for hit in detail.phrases.find(prose).into_iter().filter(|hit| !ruled_out.contains(&clauses.get(hit.tokens.start)))
+    {
+        match runs.last_mut() {
+            Some(run) if (run.end..hit.tokens.start).all(|between| joiners.contains(&between)) => {
+                run.end = run.end.max(hit.tokens.end);
+            }
+            _ => runs.push(hit.tokens),
+        }
+    }
+    runs.into_iter().take(MAX_DETAIL_QUOTES).map(|run| prose.quote(run)).collect::<Vec<_>>().join(", ")
+}

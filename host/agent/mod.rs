@@ -1,0 +1,15 @@
+//! The triage agent: an MCP client that decides what each mail is and has the server act on it.
+//! All that it knows of categories, keywords and tools comes from the server's playbook.
+
+mod classifier;
+pub mod eval;
+mod judge;
+mod pass;
+mod phrases;
+mod playbook;
+mod prose;
+mod server;
+
+pub use judge::Judge;
+pub use pass::{Agent, Outcome};
+pub use server::{Server, Target};

@@ -1,0 +1,229 @@
+//! One pass over the inbox: list, judge, act.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::classifier::own_text;
+use super::judge::{Judge, Verdict};
+use super::playbook::{Action, Playbook};
+use super::server::{Server, Target};
+use crate::error::{Error, Kind, Result};
+
+const PAGE_SIZE: u32 = 50;
+const DELAYED: &str = "delayed";
+
+pub struct Agent<'a> {
+    target: Target<'a>,
+    server: Option<Server>,
+    judge: Judge,
+    /// For mail that was delayed after it was judged, so that each pass does not pay the model again.
+    verdicts: HashMap<String, Verdict>,
+    stop: CancellationToken,
+}
+
+/// What became of one mail.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub id: String,
+    pub from: String,
+    pub subject: String,
+    pub category: Option<String>,
+    pub high_priority: bool,
+    /// The tools that were called, in order.
+    pub actions: Vec<String>,
+    /// The reply's status in the outbox, `skipped` or `delayed`.
+    pub status: String,
+    /// The status of the notice to the manager.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+    /// Whether the mail stays unread, for a person to answer.
+    pub left_to_person: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page {
+    emails: Vec<Mail>,
+    next_cursor: Option<String>,
+    #[serde(default)]
+    errors: Vec<Unreadable>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Mail {
+    id: String,
+    from: String,
+    subject: String,
+    body: String,
+    automated: bool,
+    automated_because: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Unreadable {
+    id: String,
+    message: String,
+}
+
+impl<'a> Agent<'a> {
+    /// Once `stop` is cancelled, a pass ends after the mail in hand.
+    pub fn new(target: Target<'a>, stop: CancellationToken) -> Result<Self> {
+        Ok(Self { judge: Judge::new(target.settings)?, target, server: None, verdicts: HashMap::new(), stop })
+    }
+
+    /// Handles all waiting mail. An error means that the rest of it could not be listed.
+    pub async fn pass(&mut self, mut report: impl FnMut(Outcome)) -> Result<()> {
+        let server = match self.server.take() {
+            Some(server) if !server.is_closed() => server,
+            _ => Server::connect(&self.target).await?,
+        };
+        let outcome = self.work_through(&server, &mut report).await;
+        match &outcome {
+            Err(error) if error.kind == Kind::Interrupted => server.close().await,
+            _ => self.server = Some(server),
+        }
+        outcome
+    }
+
+    pub async fn close(self) {
+        if let Some(server) = self.server {
+            server.close().await;
+        }
+    }
+
+    async fn work_through(&mut self, server: &Server, report: &mut impl FnMut(Outcome)) -> Result<()> {
+        let playbook = server.playbook().await?;
+        self.judge.forget_outage();
+        let (mut met, mut cursor) = (HashSet::new(), None);
+        loop {
+            let Some(page) = self.stop.run_until_cancelled(list(server, &playbook, cursor)).await else {
+                return Ok(());
+            };
+            let page = page?;
+            for Unreadable { id, message } in page.errors.into_iter().filter(|mail| met.insert(mail.id.clone())) {
+                report(Outcome { id, status: DELAYED.into(), reason: Some(message), ..Outcome::default() });
+            }
+            for mail in page.emails.iter().filter(|mail| met.insert(mail.id.clone())) {
+                let Some(verdict) = self.stop.clone().run_until_cancelled(self.verdict(&playbook, mail)).await else {
+                    return Ok(());
+                };
+                let outcome = Handling::of(server, &playbook, mail).run(verdict.clone()).await;
+                if let (true, Ok(verdict)) = (outcome.is_delayed(), verdict) {
+                    self.verdicts.insert(mail.id.clone(), verdict);
+                }
+                report(outcome);
+                if server.is_closed() {
+                    return Err(Error::new(Kind::Interrupted, "The mailbay server stopped."));
+                }
+            }
+            cursor = page.next_cursor;
+            if cursor.is_none() {
+                self.verdicts.retain(|id, _| met.contains(id));
+                return Ok(());
+            }
+        }
+    }
+
+    async fn verdict(&mut self, playbook: &Playbook, mail: &Mail) -> Result<Verdict> {
+        if mail.automated {
+            let category = playbook.unanswered().map(|category| category.name.clone());
+            return Ok(Verdict { category, doubt: mail.automated_because.clone(), ..Verdict::default() });
+        }
+        match self.verdicts.remove(&mail.id) {
+            Some(verdict) => Ok(verdict),
+            None => self.judge.judge(playbook, &mail.from, &mail.subject, &mail.body).await,
+        }
+    }
+}
+
+/// Asks twice, since the server passes over a mail on which its last call ran out of time.
+async fn list(server: &Server, playbook: &Playbook, cursor: Option<String>) -> Result<Page> {
+    let mut arguments = Map::from_iter([("limit".into(), json!(PAGE_SIZE))]);
+    arguments.extend(cursor.map(|cursor| ("cursor".into(), json!(cursor))));
+    let page = match server.call(&playbook.inbox_tool, arguments.clone()).await {
+        Err(error) if error.kind == Kind::Unreachable => server.call(&playbook.inbox_tool, arguments).await,
+        first => first,
+    };
+    Ok(serde_json::from_value(page?)?)
+}
+
+impl Outcome {
+    pub fn is_delayed(&self) -> bool {
+        self.status == DELAYED
+    }
+}
+
+/// Carries out the verdict on one mail.
+struct Handling<'a> {
+    server: &'a Server,
+    playbook: &'a Playbook,
+    mail: &'a Mail,
+    outcome: Outcome,
+}
+
+impl<'a> Handling<'a> {
+    fn of(server: &'a Server, playbook: &'a Playbook, mail: &'a Mail) -> Self {
+        let Mail { id, from, subject, .. } = mail;
+        let outcome = Outcome { id: id.clone(), from: from.clone(), subject: subject.clone(), ..Outcome::default() };
+        Self { server, playbook, mail, outcome }
+    }
+
+    async fn run(mut self, verdict: Result<Verdict>) -> Outcome {
+        match async { self.act(verdict?).await }.await {
+            Ok(result) => {
+                let text = |field: &str| result[field].as_str().map(str::to_owned);
+                let status = text("status").unwrap_or_else(|| "done".into());
+                let left_to_person = status == "skipped" || text("leftToPerson").is_some();
+                Outcome { status, left_to_person, reason: text("leftToPerson").or(text("reason")), ..self.outcome }
+            }
+            Err(error) => Outcome { status: DELAYED.into(), reason: Some(error.to_string()), ..self.outcome },
+        }
+    }
+
+    /// The manager comes first: the reply is what takes a mail off the list, and a crash must not lose the notice.
+    async fn act(&mut self, verdict: Verdict) -> Result<Value> {
+        let playbook = self.playbook;
+        let category = verdict.category.as_deref().and_then(|name| playbook.category(name));
+        (self.outcome.category, self.outcome.high_priority) = (verdict.category.clone(), verdict.high_priority);
+        let reason = verdict.doubt.clone().unwrap_or_else(|| match category {
+            Some(category) => format!("it was sorted as {}", category.name),
+            None => "its category is unclear".into(),
+        });
+        if !self.mail.automated && (verdict.high_priority || category.is_some_and(|category| category.always_notify)) {
+            let notice = self.call(&playbook.priority.action, &verdict, &reason).await?;
+            self.outcome.notice = notice["status"].as_str().map(Into::into);
+        }
+        let Some(category) = category else { return self.call(&playbook.unsure, &verdict, &reason).await };
+        match self.call(&category.action, &verdict, &reason).await {
+            // Trying again would not help, as when the sender's address is refused.
+            Err(error) if error.kind == Kind::Invalid => self.call(&playbook.unsure, &verdict, &error.message).await,
+            result => result,
+        }
+    }
+
+    async fn call(&mut self, action: &Action, verdict: &Verdict, reason: &str) -> Result<Value> {
+        let mail = self.mail;
+        let fact = |name: &str| match name {
+            "id" => Some(mail.id.clone()),
+            "from" => Some(mail.from.clone()),
+            "subject" => Some(mail.subject.clone()),
+            "body" => Some(mail.body.clone()),
+            "text" => Some(format!("{}\n\n{}", mail.subject, own_text(&self.playbook.reading, &mail.body))),
+            "category" => Some(verdict.category.clone().unwrap_or_else(|| "unsorted".into())),
+            "reason" => Some(reason.to_owned()),
+            detail => verdict.details.get(detail).filter(|found| !found.is_empty()).cloned(),
+        };
+        let arguments =
+            action.arguments.iter().filter_map(|(argument, name)| Some((argument.clone(), json!(fact(name)?))));
+        let result = self.server.call(&action.tool, arguments.collect()).await?;
+        self.outcome.actions.push(action.tool.clone());
+        Ok(result)
+    }
+}

@@ -1,0 +1,136 @@
+//! `mailbay agent`
+
+mod report;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use self::report::Report;
+use super::{Context, terminal};
+use crate::agent::{Agent, Judge, Server, Target, eval};
+use crate::error::{Error, Kind, Result};
+use crate::shutdown;
+
+/// The workflow that publishes the playbook.
+const PLUGIN: &str = "triage";
+const MAX_LOOP_MINUTES: f64 = 7.0 * 24.0 * 60.0;
+const MIN_LOOP_MINUTES: f64 = 0.01;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Repeat every 5 minutes, or as often as given
+    #[arg(long = "loop", value_name = "MINUTES", num_args = 0..=1, default_missing_value = "5", value_parser = minutes)]
+    pause: Option<Duration>,
+    /// Use the server at this URL instead of starting one
+    #[arg(long, global = true)]
+    url: Option<String>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a sample business.toml and catalog.csv for you to edit
+    Init,
+    /// Classify a file of cases, one JSON object a line, and score the result
+    Eval { file: PathBuf },
+}
+
+pub async fn run(context: Context, Arguments { pause, url, json, command }: Arguments) -> Result<ExitCode> {
+    let target = Target { source: &context.source, settings: &context.settings, url: url.as_deref() };
+    match command {
+        None => return handle_mail(target, pause, json).await,
+        Some(Command::Init) => init(context).await?,
+        Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A single pass fails if any mail was delayed. A loop outlasts everything but a fault in its set-up.
+async fn handle_mail(target: Target<'_>, pause: Option<Duration>, json: bool) -> Result<ExitCode> {
+    let settings = target.settings;
+    if settings.use_gmail == Some(false) && !settings.demo {
+        return Err(Error::denied("USE_GMAIL=false asks for sample mail, but a real account is set up.")
+            .suggest("Remove USE_GMAIL to handle that account's mail, or pass --demo for the sample."));
+    }
+    if settings.read_only && target.url.is_none() {
+        return Err(Error::denied("mailbay is read-only, so the agent could answer nothing.")
+            .suggest("Remove MAILBAY_READ_ONLY. Replies are held for your approval unless SEND_REAL_EMAILS is true."));
+    }
+    let stop = stop_on_request();
+    let mut agent = Agent::new(target, stop.clone())?;
+    let mut is_first = true;
+    let outcome = loop {
+        let mut report = Report::start(json, settings.demo);
+        let passed = agent.pass(|outcome| report.add(outcome)).await;
+        let all_handled = report.finish(passed.is_ok() && is_first && !stop.is_cancelled());
+        match (pause, passed) {
+            (None, passed) => break passed.map(|()| if all_handled { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+            (Some(_), Err(error)) if is_first && error.kind == Kind::Misconfigured => break Err(error),
+            (Some(_), Err(error)) => tracing::warn!("The inbox waits for the next pass. {error}"),
+            (Some(_), Ok(())) => {}
+        }
+        is_first = false;
+        if stop.run_until_cancelled(tokio::time::sleep(pause.unwrap_or_default())).await.is_none() {
+            break Ok(ExitCode::SUCCESS);
+        }
+    };
+    agent.close().await;
+    outcome
+}
+
+/// The first Ctrl-C lets the mail in hand finish. The second does not, which the outbox makes safe.
+fn stop_on_request() -> CancellationToken {
+    let stop = CancellationToken::new();
+    let requested = stop.clone();
+    tokio::spawn(async move {
+        shutdown::requested().await;
+        requested.cancel();
+        shutdown::requested().await;
+        std::process::exit(130);
+    });
+    stop
+}
+
+async fn init(context: Context) -> Result<()> {
+    let app = context.open().await?;
+    let written = app.write_starter_files(PLUGIN).await?;
+    written.iter().for_each(|path| terminal::print(format!("Wrote {}", path.display())));
+    if written.is_empty() {
+        terminal::print(format!("The files in {} were kept as they are.", app.home.configs().join(PLUGIN).display()));
+    }
+    terminal::print(
+        "Describe your business in them, set MANAGER_EMAIL, and run `mailbay agent`.\n\
+         Replies wait in `mailbay outbox review` until SEND_REAL_EMAILS is true.",
+    );
+    Ok(())
+}
+
+async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
+    let (cases, judge) = (eval::read(file)?, Judge::new(target.settings)?);
+    let server = Server::connect(target).await?;
+    let mut rows = Vec::new();
+    let print =
+        |case: eval::Judged| if json { terminal::print_json(&json!(case)) } else { rows.push(report::case_row(case)) };
+    let scores = eval::run(&server, judge, cases, print).await;
+    server.close().await;
+    if !rows.is_empty() {
+        terminal::print_table(&["id", "category", "priority", "label differs"], rows);
+    }
+    eprintln!("{}", scores?);
+    Ok(())
+}
+
+fn minutes(text: &str) -> Result<Duration, String> {
+    let minutes = text.parse().ok().filter(|minutes| (MIN_LOOP_MINUTES..=MAX_LOOP_MINUTES).contains(minutes));
+    let minutes: f64 = minutes.ok_or(format!("give minutes from {MIN_LOOP_MINUTES} to {MAX_LOOP_MINUTES}"))?;
+    Ok(Duration::from_secs_f64(minutes * 60.0))
+}
