@@ -14,6 +14,7 @@ mod net;
 mod plugins;
 mod runtime;
 mod secrets;
+mod setup;
 mod shutdown;
 mod store;
 mod tools;

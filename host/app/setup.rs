@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::config::{AccountConfig, Settings, find_accounts};
 use crate::error::{Error, Result};
 use crate::mail::{Account, Accounts};
-use crate::plugins::Selection;
+use crate::plugins::{Selection, Serving};
 use crate::secrets::Keyring;
 use crate::store::Store;
 use crate::tools::Workflow;
@@ -43,7 +43,7 @@ impl Setup {
         let known = serving.chain(plugins.listings.iter().filter_map(|listing| listing.plugin.as_ref()));
         let providers: Vec<_> = known.filter(|plugin| plugin.is_provider()).map(|plugin| &plugin.manifest).collect();
         let account = |config: AccountConfig| {
-            let serving = plugins.serving.get(&config.provider).ok_or_else(|| not_serving(&plugins, &config.provider));
+            let serving = serving_provider(&plugins, &config.provider);
             let account = Account::new(config, serving, &settings.home, &keyring, store);
             let unchanged =
                 previous.accounts.iter().find(|old| keyring == previous.keyring && old.is_same_as(&account));
@@ -61,6 +61,10 @@ impl Setup {
             unchanged.cloned().unwrap_or_else(|| Arc::new(workflow))
         });
         Self { workflows: workflows.collect(), accounts, warnings, keyring, plugins, settings }
+    }
+
+    pub fn serving(&self, provider: &str) -> Result<&Serving> {
+        serving_provider(&self.plugins, provider)
     }
 
     /// Whether clients would see the same tools, resources and prompts.
@@ -83,8 +87,11 @@ impl Setup {
     }
 }
 
-fn not_serving(plugins: &Selection, provider: &str) -> Error {
+fn serving_provider<'a>(plugins: &'a Selection, provider: &str) -> Result<&'a Serving> {
     let listing = plugins.listings.iter().rfind(|listing| listing.name == provider);
     let error = Error::denied(format!("The {provider} plugin is not serving accounts."));
-    Error { suggestion: listing.and_then(|listing| listing.reason.clone()), ..error }
+    plugins
+        .serving
+        .get(provider)
+        .ok_or(Error { suggestion: listing.and_then(|listing| listing.reason.clone()), ..error })
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod account;
 mod agent;
 mod call;
 mod client_config;
@@ -43,6 +44,9 @@ enum Command {
     Call(call::Arguments),
     /// Check the settings, the plugins and every account
     Doctor,
+    /// Add, list, log in to and remove accounts
+    #[command(subcommand)]
+    Account(account::Command),
     /// Read a secret from a hidden prompt or stdin, and print its encrypted form
     Encrypt,
     /// Print the entry that connects an MCP client
@@ -78,7 +82,8 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCode> {
-    let source = Source { env_file, demo };
+    let for_editing = matches!(&command, Command::Account(command) if command.edits());
+    let source = Source { env_file, demo, for_editing };
     let settings = source.load()?;
     logging::start(&settings)?;
     let context = Context { source, settings };
@@ -87,6 +92,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCod
         Command::Agent(arguments) => return agent::run(context, arguments).await,
         Command::Doctor => return doctor::run(context).await,
         Command::Serve(arguments) => serve::run(context, arguments).await?,
+        Command::Account(command) => account::run(context, command).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,
         Command::ClientConfig(arguments) => client_config::run(arguments, &context.source, &context.settings)?,
         Command::Plugin(command) => plugin::run(context, command).await?,

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::variables::{SECRET_KEYS, split_list};
-use super::{Variables, is_secret_key};
+use super::Variables;
+use super::keys::{Keys, account_of, known_keys};
+use super::variables::split_list;
 use crate::error::{Error, Result};
 use crate::runtime::abi::{Login, Manifest};
 use crate::secrets::Secret;
 use crate::util::nearest;
-
-const COMMON_KEYS: [&str; 6] = ["DISPLAY_NAME", "ADDRESS", "SENDER_NAME", "CA_FILE", "CERT_SHA256", "EXTRA_ORIGINS"];
 
 pub struct AccountConfig {
     pub name: String,
@@ -51,10 +50,8 @@ pub fn find_accounts(variables: &Variables, providers: &[&Manifest], warnings: &
     let account = |(name, indices): (&str, BTreeSet<usize>)| {
         let index = *indices.first()?;
         let manifest = providers[index];
-        let prefix = format!("EMAIL_{}_{name}_", manifest.name.to_uppercase());
-        let owns = |key: &str| account_of(&format!("{name}_{key}"), &keys[index]) == Some(name);
-        let values =
-            check_name(name, indices.len()).and_then(|()| PluginConfig::read(variables, manifest, prefix, owns));
+        let read = || PluginConfig::read(variables, manifest, &Keys::of_account(manifest, name));
+        let values = check_name(name, indices.len()).and_then(|()| read());
         Some(AccountConfig {
             name: name.into(),
             provider: manifest.name.clone(),
@@ -74,20 +71,6 @@ fn check_name(name: &str, providers: usize) -> Result<()> {
     Err(Error::misconfigured(problem).suggest("Rename the account in its EMAIL_… variables."))
 }
 
-fn known_keys(manifest: &Manifest) -> BTreeSet<String> {
-    let declared = manifest.settings.iter();
-    let secret = declared.clone().filter(|setting| setting.secret).map(|setting| setting.key.as_str());
-    let encrypted = secret.chain(SECRET_KEYS).map(|key| format!("{key}_ENCRYPTED"));
-    let plain = declared.map(|setting| setting.key.as_str()).chain(COMMON_KEYS).chain(SECRET_KEYS);
-    plain.map(String::from).chain(encrypted).collect()
-}
-
-/// Account names may hold underscores, so the longest known key wins.
-fn account_of<'a>(account_and_key: &'a str, keys: &BTreeSet<String>) -> Option<&'a str> {
-    let accounts = keys.iter().filter_map(|key| account_and_key.strip_suffix(key)?.strip_suffix('_'));
-    accounts.filter(|account| !account.is_empty()).min_by_key(|account| account.len())
-}
-
 /// The nearest `<ACCOUNT>_<KEY>`, over every way to split the two.
 fn correction(account_and_key: &str, keys: &BTreeSet<String>) -> String {
     if keys.contains(account_and_key) {
@@ -105,27 +88,17 @@ fn correction(account_and_key: &str, keys: &BTreeSet<String>) -> String {
 
 impl PluginConfig {
     pub fn for_workflow(variables: &Variables, manifest: &Manifest) -> Result<Self> {
-        Self::read(variables, manifest, format!("MAILBAY_PLUGIN_{}_", manifest.name.to_uppercase()), |_| true)
+        Self::read(variables, manifest, &Keys::of_workflow(manifest))
     }
 
-    /// `owns` tells whether a key under this prefix is ours, or a longer key of another account.
-    fn read(variables: &Variables, manifest: &Manifest, prefix: String, owns: impl Fn(&str) -> bool) -> Result<Self> {
-        let mut config = Self { prefix, ..Self::default() };
-        for key in known_keys(manifest).into_iter().filter(|key| !key.ends_with("_ENCRYPTED") && owns(key)) {
-            let variable = config.variable(&key);
-            let declared = manifest.settings.iter().find(|setting| setting.key == key);
-            let is_set = if is_secret_key(&key) || declared.is_some_and(|setting| setting.secret) {
-                variables.secret(&variable)?.map(|secret| config.secrets.insert(key, secret)).is_some()
-            } else {
-                let value = variables.text(&variable)?.or_else(|| declared?.default.clone());
-                value.map(|value| config.plain.insert(key, value)).is_some()
-            };
-            if let Some(setting) = declared.filter(|setting| setting.required && !is_set) {
-                return Err(Error::misconfigured(format!("{variable} is not set."))
-                    .suggest(format!("Set it: {}.", setting.description.trim_end_matches('.'))));
-            }
+    fn read(variables: &Variables, manifest: &Manifest, keys: &Keys) -> Result<Self> {
+        let config = keys.read(variables, manifest)?;
+        let is_set = |key: &str| config.plain.contains_key(key) || config.secrets.contains_key(key);
+        match manifest.settings.iter().find(|setting| setting.required && !is_set(&setting.key)) {
+            Some(missing) => Err(Error::misconfigured(format!("{} is not set.", config.variable(&missing.key)))
+                .suggest(format!("Set it: {}.", missing.description.trim_end_matches('.')))),
+            None => Ok(config),
         }
-        Ok(config)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {

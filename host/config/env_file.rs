@@ -49,16 +49,20 @@ fn assignment(line: &str) -> Option<(String, String)> {
 
 /// Whether `written` is just one spelling of `value`, perhaps followed by a comment.
 fn is_whole(name: &str, value: &str, written: &str) -> bool {
-    let escaped = value.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
-    let quoted = [format!("'{value}'"), format!("\"{escaped}\"")];
     let is_comment = |rest: &str| rest.starts_with(char::is_whitespace) && rest.trim_start().starts_with('#');
-    if let Some(rest) = quoted.iter().find_map(|spelling| written.trim_start().strip_prefix(spelling)) {
+    if let Some(rest) = quoted(value).iter().find_map(|spelling| written.trim_start().strip_prefix(spelling)) {
         return rest.is_empty() || is_comment(rest);
     }
     let rest = if value.is_empty() { Some(written) } else { written.trim_start().strip_prefix(value) };
     // In `PASS=abc #def`, the end is as likely part of the password as a comment.
     let may_go_on = |rest: &str| is_secret_key(name) && !name.ends_with("_ENCRYPTED") && !rest.contains("# ");
     rest.is_some_and(|rest| rest.is_empty() || (is_comment(rest) && !may_go_on(rest)))
+}
+
+/// `value` in single quotes, and in double quotes.
+pub fn quoted(value: &str) -> [String; 2] {
+    let escaped = value.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
+    [format!("'{value}'"), format!("\"{escaped}\"")]
 }
 
 #[cfg(test)]

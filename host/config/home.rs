@@ -43,6 +43,10 @@ impl Home {
         self.root.join("encryption-key")
     }
 
+    pub fn sign_ins(&self) -> PathBuf {
+        self.root.join("sign-ins")
+    }
+
     pub fn plugins(&self) -> PathBuf {
         self.root.join("plugins")
     }
@@ -65,6 +69,14 @@ impl Home {
 
     pub fn locks(&self) -> PathBuf {
         self.state.join("locks")
+    }
+
+    /// Blocks until no other process holds the lock of this name. Closing the file lets go of it.
+    pub fn lock(&self, name: &str) -> Result<fs::File> {
+        Self::ensure(&self.locks())?;
+        let path = self.locks().join(name);
+        let locked = private_file().open(&path).and_then(|file| file.lock().map(|()| file));
+        locked.map_err(|error| Error::file("lock", &path, error))
     }
 
     /// Running servers watch this file, to hear of changes that they cannot see in a folder.

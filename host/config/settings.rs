@@ -27,6 +27,8 @@ const GUARDS: [&str; 4] =
 pub struct Source {
     pub env_file: Option<PathBuf>,
     pub demo: bool,
+    /// For commands that change accounts: the file need not exist yet, and `USE_GMAIL=false` brings no demo.
+    pub for_editing: bool,
 }
 
 pub struct Settings {
@@ -63,10 +65,11 @@ impl Source {
                     .into(),
             );
         }
-        if self.env_file.is_some() || env_file.exists() {
+        if (self.env_file.is_some() && !self.for_editing) || env_file.exists() {
             variables.add_file(&env_file)?;
         }
-        let demo = self.demo || (variables.flag("USE_GMAIL")? == Some(false) && !variables.names().any(is_account));
+        let falls_back = variables.flag("USE_GMAIL")? == Some(false) && !variables.names().any(is_account);
+        let demo = self.demo || (falls_back && !self.for_editing);
         Settings::new(variables, home, env_file, demo)
     }
 

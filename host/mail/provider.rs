@@ -38,6 +38,16 @@ impl Provider {
         self.retrying(deadline, |call| async move { self.pool.check(&call).await }).await
     }
 
+    /// Logs in to the SMTP server and leaves. The plugin is not involved.
+    pub async fn check_smtp(&self, deadline: Instant) -> Result<()> {
+        let outcome = tokio::time::timeout_at(deadline, self.gateway.connect("smtp")).await;
+        outcome.map_err(|_| Error::new(Kind::Timeout, "The SMTP server does not answer."))?.map(drop)
+    }
+
+    pub fn destinations(&self) -> Result<Vec<(&'static str, String)>> {
+        self.gateway.destinations()
+    }
+
     pub async fn folders(&self, deadline: Instant) -> Result<Vec<Folder>> {
         self.retrying(deadline, |call| async move { self.pool.folders(&call).await }).await
     }

@@ -55,7 +55,7 @@ impl Gateway {
             account: account.into(),
             protocols,
             origins: urls.iter().map(Url::origin).collect(),
-            oauth: OAuth::configured(&config, &trust, host.as_deref())?,
+            oauth: OAuth::configured(&config, host.as_deref())?,
             host,
             trust,
             config,
@@ -69,6 +69,16 @@ impl Gateway {
     /// HTTP requests, and writes on mail connections, so far.
     pub fn upstream_requests(&self) -> u64 {
         self.requests.load(Ordering::Relaxed)
+    }
+
+    /// Where credentials go, each with a label, for a person to check.
+    pub fn destinations(&self) -> Result<Vec<(&'static str, String)>> {
+        let sockets = self.protocols.iter().map(|&protocol| {
+            let label = if protocol == Protocol::Imap { "IMAP" } else { "SMTP" };
+            Endpoint::configured(&self.config, protocol)
+                .map(|endpoint| (label, format!("{endpoint}, {}", endpoint.security)))
+        });
+        sockets.chain(self.origins.iter().map(|origin| Ok(("HTTP", origin.ascii_serialization())))).collect()
     }
 
     pub async fn connect(&self, protocol: &str) -> Result<Wire> {
@@ -101,7 +111,7 @@ impl Gateway {
             )));
         }
         if let Some(oauth) = &self.oauth {
-            if url.origin() == oauth.token_url.origin() && url.path() == oauth.token_url.path() {
+            if url.origin() == oauth.endpoint.url.origin() && url.path() == oauth.endpoint.url.path() {
                 return Err(Error::denied("Only the host may call the token endpoint."));
             }
             let attempt = |token| self.request(request, &server, Authorization::Bearer(token));

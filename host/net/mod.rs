@@ -8,6 +8,7 @@ mod imap_login;
 mod oauth;
 mod smtp_login;
 mod tls;
+mod token_endpoint;
 mod wire;
 
 pub use endpoint::is_loopback;
@@ -15,6 +16,7 @@ pub use gateway::Gateway;
 pub use http::{Authorization, HttpClient, secure_url};
 use secrecy::SecretString;
 pub use tls::Trust;
+pub use token_endpoint::TokenEndpoint;
 pub use wire::Wire;
 
 /// What a socket login presents.

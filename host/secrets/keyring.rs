@@ -17,6 +17,7 @@ pub struct Keyring {
     configured: Option<Secret>,
     /// Stands in for `EMAIL_ENCRYPTION_KEY`, and is kept apart from the `.env` file that it protects.
     key_file: PathBuf,
+    pub(super) home: Home,
     /// Held while deriving, so that many accounts do not take scrypt's 16 MiB each at once.
     derived: Arc<Mutex<HashMap<Vec<u8>, SecretBox<Key>>>>,
 }
@@ -45,7 +46,12 @@ impl Algorithm {
 impl Keyring {
     pub fn new(settings: &Settings) -> Result<Self> {
         let configured = settings.variables.secret("EMAIL_ENCRYPTION_KEY")?;
-        Ok(Self { configured, key_file: settings.home.key_file(), derived: Arc::default() })
+        Ok(Self {
+            configured,
+            key_file: settings.home.key_file(),
+            home: settings.home.clone(),
+            derived: Arc::default(),
+        })
     }
 
     pub async fn open(&self, secret: &Secret) -> Result<SecretString> {
@@ -76,7 +82,7 @@ impl Keyring {
         }
     }
 
-    fn decrypt(&self, secret: &Secret) -> Result<SecretString> {
+    pub(super) fn decrypt(&self, secret: &Secret) -> Result<SecretString> {
         let failed = |why: &str| Error::new(Kind::Auth, format!("{} cannot be decrypted: {why}.", secret.variable));
         let key_text = self.key_text()?.ok_or_else(|| {
             failed("there is no key").suggest("Set EMAIL_ENCRYPTION_KEY to the key that it was encrypted with.")

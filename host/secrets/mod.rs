@@ -1,8 +1,9 @@
-//! Passwords and tokens, and their encrypted forms. Only this module and `net` see one in the clear.
+//! Passwords and tokens, and their encrypted forms. Only this module, `net` and account set-up see one in the clear.
 
 mod cbc;
 mod gcm;
 mod keyring;
+mod renewal;
 mod verifier;
 
 pub use keyring::{Algorithm, Keyring};

@@ -33,7 +33,10 @@ impl Provider for Gmail {
         manifest!("gmail")
             .setting(Setting::required("CLIENT_ID", "The OAuth client's id, from Google Cloud"))
             .setting(Setting::secret("CLIENT_SECRET", "The OAuth client's secret"))
-            .setting(Setting { required: true, ..Setting::secret("REFRESH_TOKEN", "What signing in gives") })
+            .setting(Setting {
+                required: true,
+                ..Setting::secret("REFRESH_TOKEN", "Run `mailbay account login` to obtain it")
+            })
             .setting(Setting::with_default("API_URL", "The origin of Gmail's API", "https://gmail.googleapis.com"))
             .setting(Setting::with_default("AUTH_URL", "The sign-in page", sign_in_page))
             .setting(Setting::with_default(

@@ -1,0 +1,144 @@
+//! `mailbay account`
+
+mod add;
+mod credentials;
+
+use clap::Subcommand;
+use serde_json::json;
+
+use self::credentials::Credentials;
+use super::{Context, terminal};
+use crate::app::{App, Setup};
+use crate::error::{Error, Result};
+use crate::mail::Account;
+use crate::setup::Candidate;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find an address's servers, test the login, and save the account
+    Add(Box<add::Arguments>),
+    /// Show the accounts, without connecting to any
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Replace an account's password, or sign in again
+    Login {
+        name: String,
+        #[command(flatten)]
+        credentials: Credentials,
+        /// Keep a sign-in that belongs to another address than the account's
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Remove an account from the settings; its mail is not touched
+    Remove {
+        name: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+impl Command {
+    pub fn edits(&self) -> bool {
+        !matches!(self, Self::List { .. })
+    }
+}
+
+pub async fn run(context: Context, command: Command) -> Result<()> {
+    if context.settings.demo && command.edits() {
+        return Err(Error::invalid("The demo's account is fixed.").suggest("Leave out --demo."));
+    }
+    let app = context.open().await?;
+    let setup = app.setup().await;
+    match command {
+        Command::Add(arguments) => add::run(&app, &setup, *arguments).await?,
+        Command::List { json } => list(&setup, json),
+        Command::Login { name, credentials, yes } => {
+            log_in(existing(&app, &setup, &name)?, &setup, &credentials, yes).await?
+        }
+        Command::Remove { name, yes } => remove(existing(&app, &setup, &name)?, &setup, yes)?,
+    }
+    Ok(())
+}
+
+fn list(setup: &Setup, as_json: bool) {
+    let file = &setup.settings.env_file;
+    if as_json {
+        let entry = |account: &Account| {
+            json!({
+                "accountName": account.name,
+                "accountType": account.kind,
+                "displayName": account.display_name(),
+                "address": account.known_address(),
+                "host": account.tag().host,
+                "error": account.problem(),
+            })
+        };
+        let accounts: Vec<_> = setup.accounts.iter().map(|account| entry(account)).collect();
+        return terminal::print_json(&json!({"accounts": accounts, "envFile": file.to_string_lossy()}));
+    }
+    if let Err(none) = setup.accounts.require_some() {
+        return terminal::print(none);
+    }
+    let rows = setup.accounts.iter().map(|account| {
+        let address = account.known_address().unwrap_or_default().into();
+        vec![account.name.clone(), account.kind.clone(), address, account.tag().host.unwrap_or_default()]
+    });
+    terminal::print_table(&["name", "provider", "address", "server"], rows);
+    setup.accounts.iter().filter_map(|account| account.problem()).for_each(terminal::print);
+    terminal::print(format!("\nThe settings file is {}.", file.display()));
+}
+
+async fn log_in(
+    mut candidate: Candidate<'_>,
+    setup: &Setup,
+    credentials: &Credentials,
+    any_address: bool,
+) -> Result<()> {
+    let method = credentials.prepare(&mut candidate, false)?;
+    show_servers(&candidate)?;
+    credentials.obtain(method, &mut candidate, setup, any_address).await?;
+    save(candidate, setup, "Saved the new login of")
+}
+
+fn remove(mut candidate: Candidate, setup: &Setup, yes: bool) -> Result<()> {
+    let keys: Vec<_> = candidate.keys.all().map(String::from).collect();
+    keys.iter().for_each(|key| candidate.unset(key));
+    terminal::confirm(&format!("Remove the account {}?", candidate.name), yes)?;
+    save(candidate, setup, "Removed")
+}
+
+fn existing<'a>(app: &'a App, setup: &'a Setup, name: &str) -> Result<Candidate<'a>> {
+    let account = setup.accounts.named(name)?;
+    Candidate::new(app, setup, &account.kind, &account.name)
+}
+
+/// Shows where a secret is about to go.
+fn show_servers(candidate: &Candidate) -> Result<()> {
+    let account = candidate.account()?;
+    let user = account.config.get("USER").map(|user| ("User", user.to_owned()));
+    for (label, value) in account.provider()?.destinations()?.into_iter().chain(user) {
+        terminal::print(format!("  {label:8}{value}"));
+    }
+    Ok(())
+}
+
+fn save(candidate: Candidate, setup: &Setup, deed: &str) -> Result<()> {
+    let name = candidate.name.clone();
+    candidate.save()?;
+    terminal::print(format!("{deed} {name} ({}).", setup.settings.env_file.display()));
+    Ok(())
+}
+
+/// Without a terminal, the error names the flag that answers the question.
+fn ask(question: &str, flag: &str) -> Result<String> {
+    if !terminal::is_interactive() {
+        return Err(Error::invalid(format!("Missing, with no terminal to ask on: {question}."))
+            .suggest(format!("Pass {flag}.")));
+    }
+    let answer: String = dialoguer::Input::new().with_prompt(crate::decode::visible(question)).interact_text()?;
+    Ok(answer.trim().into())
+}

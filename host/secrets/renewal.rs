@@ -1,0 +1,53 @@
+//! Keeps the newest refresh token of a sign-in, for servers that hand out a new one on every use.
+//!
+//! It is filed under a hash of the configured token, so the settings never change, and a new sign-in starts afresh.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use secrecy::{ExposeSecret, SecretString};
+
+use super::{Algorithm, Keyring, Secret};
+use crate::config::write_private;
+use crate::error::Result;
+use crate::util::fingerprint;
+
+/// The right to use a refresh token once. Other processes wait until it is dropped, and then find its successor.
+pub struct Renewal {
+    pub token: SecretString,
+    keyring: Keyring,
+    path: PathBuf,
+    _lock: Option<File>,
+}
+
+impl Keyring {
+    pub async fn renewal(&self, configured: &Secret) -> Result<Renewal> {
+        let (keyring, original) = (self.clone(), self.open(configured).await?);
+        let name = fingerprint([original.expose_secret()]);
+        let path = self.home.sign_ins().join(&name);
+        let renewal = tokio::task::spawn_blocking(move || {
+            // Most servers never rotate, so a home that cannot be written must not stop a refresh.
+            let lock =
+                keyring.home.lock(&format!("sign-in-{name}")).inspect_err(|error| tracing::debug!("{error}")).ok();
+            let kept = std::fs::read_to_string(&path)
+                .ok()
+                .map(|text| Secret::encrypted(path.display().to_string(), text.into()));
+            let kept = kept.and_then(|kept| keyring.decrypt(&kept).inspect_err(|error| tracing::warn!("{error}")).ok());
+            Renewal { token: kept.unwrap_or(original), keyring, path, _lock: lock }
+        });
+        Ok(renewal.await?)
+    }
+}
+
+impl Renewal {
+    pub async fn keep(self, successor: SecretString) {
+        let write = tokio::task::spawn_blocking(move || {
+            // All of it moves here, so that the lock lasts until the file is written.
+            let renewal = self;
+            write_private(&renewal.path, renewal.keyring.seal(&successor, Algorithm::Gcm)?.as_bytes())
+        });
+        if let Err(error) = write.await.unwrap_or_else(|panic| Err(panic.into())) {
+            tracing::warn!("The renewed sign-in could not be kept, so it may end early. {error}");
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! An account as it would be after some changes, which can be tested before any of them is written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::app::{App, Setup};
+use crate::config::{AccountConfig, EnvEdit, Keys, PluginConfig, Variables};
+use crate::error::{Error, Result};
+use crate::mail::{Account, Service};
+use crate::runtime::abi::Manifest;
+use crate::secrets::Algorithm;
+use crate::util::nearest;
+
+pub struct Candidate<'a> {
+    pub name: String,
+    pub manifest: &'a Manifest,
+    pub keys: Keys,
+    app: &'a App,
+    setup: &'a Setup,
+    /// None removes a key.
+    changes: BTreeMap<String, Option<SecretString>>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(app: &'a App, setup: &'a Setup, provider: &str, name: &str) -> Result<Self> {
+        let plugins = setup.plugins.serving.values().map(|serving| &serving.plugin);
+        let plugins = plugins.chain(setup.plugins.listings.iter().filter_map(|listing| listing.plugin.as_ref()));
+        let mut providers = plugins.filter(|plugin| plugin.is_provider());
+        let names: BTreeSet<_> = providers.clone().map(|plugin| plugin.name()).collect();
+        let plugin = providers.find(|plugin| plugin.name() == provider).ok_or_else(|| {
+            Error::invalid(format!("There is no provider named {provider:?}."))
+                .suggest(format!("Use one of {}.", Vec::from_iter(names).join(", ")))
+        })?;
+        let (manifest, name) = (&plugin.manifest, name.to_uppercase());
+        Ok(Self { keys: Keys::of_account(manifest, &name), name, manifest, app, setup, changes: BTreeMap::new() })
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<SecretString>) -> Result<()> {
+        if !self.keys.all().any(|known| known == key) {
+            let likely = nearest(key, self.keys.all()).unwrap_or_default();
+            return Err(Error::invalid(format!("The {} provider has no key {key}.", self.manifest.name))
+                .suggest(format!("Did you mean {likely}?")));
+        }
+        self.changes.insert(key.into(), Some(value.into()));
+        Ok(())
+    }
+
+    pub fn unset(&mut self, key: &str) {
+        self.changes.insert(key.into(), None);
+    }
+
+    /// Whether the key is set, usable or not. A default does not count.
+    pub fn has(&self, key: &str) -> bool {
+        let is_configured =
+            || self.setup.settings.variables.names().any(|name| self.keys.spellings(key).iter().any(|own| own == name));
+        self.changes.get(key).map_or_else(is_configured, Option::is_some)
+    }
+
+    /// Required keys may still be missing.
+    pub fn config(&self) -> Result<PluginConfig> {
+        let (mut variables, replaced) = (self.setup.settings.variables.clone(), self.replaced()?);
+        variables.retain(|name| !replaced.iter().any(|old| old == name));
+        for (key, value) in self.values() {
+            let [plain, _] = self.keys.spellings(key);
+            variables.set(&plain, value.expose_secret());
+        }
+        self.keys.read(&variables, self.manifest)
+    }
+
+    /// Fails if the account could not even try to log in.
+    pub fn account(&self) -> Result<Account> {
+        let (name, provider, logins) = (self.name.clone(), self.manifest.name.clone(), self.manifest.logins.clone());
+        let serving = self.setup.serving(&provider);
+        let config = AccountConfig { name, provider, logins, values: self.config() };
+        let account = Account::new(config, serving, &self.app.home, &self.setup.keyring, &self.app.store);
+        account.problem().map_or(Ok(account), Err)
+    }
+
+    /// Logs in, and gives the mailbox's address if the server tells it.
+    pub async fn test(&self) -> Result<Option<String>> {
+        Ok(self.account()?.provider()?.check(Service::new(self.setup).deadline).await?.address)
+    }
+
+    /// Logs in to the server for sending, if there is one apart, and sends nothing.
+    pub async fn test_sending(&self) -> Result<()> {
+        if !self.manifest.logins.iter().any(|login| login.protocol == "smtp") {
+            return Ok(());
+        }
+        self.account()?.provider()?.check_smtp(Service::new(self.setup).fan_out_deadline()).await
+    }
+
+    pub fn save(self) -> Result<()> {
+        let (settings, algorithm) = (&self.setup.settings, Algorithm::configured(&self.setup.settings)?);
+        let line = |(key, value): (&str, &SecretString)| match self.keys.spellings(key) {
+            [_, encrypted] if self.keys.is_secret(key) => Ok((encrypted, self.setup.keyring.seal(value, algorithm)?)),
+            [plain, _] => Ok((plain, value.expose_secret().to_owned())),
+        };
+        let edit = EnvEdit { remove: self.replaced()?, add: self.values().map(line).collect::<Result<_>>()? };
+        edit.apply(&settings.env_file, &settings.home)
+    }
+
+    fn values(&self) -> impl Iterator<Item = (&str, &SecretString)> {
+        self.changes.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_ref()?)))
+    }
+
+    /// The variables that the changes do away with. Those of the process's environment are out of reach.
+    fn replaced(&self) -> Result<Vec<String>> {
+        let replaced: Vec<_> = self.changes.keys().flat_map(|key| self.keys.spellings(key)).collect();
+        match Variables::from_environment().names().find(|name| replaced.iter().any(|old| old == name)) {
+            Some(name) => Err(Error::invalid(format!("{name} is set in the environment, which wins over any file."))
+                .suggest("Remove it from there, such as from the shell's profile or the MCP client's settings.")),
+            None => Ok(replaced),
+        }
+    }
+}

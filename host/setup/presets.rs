@@ -1,0 +1,147 @@
+//! The servers of well-known mail services.
+
+pub struct Preset {
+    pub name: &'static str,
+    pub provider: &'static str,
+    /// What the user should know before giving a password.
+    pub note: &'static str,
+    /// Only a browser sign-in will do, although the provider also takes passwords.
+    pub needs_oauth: bool,
+    /// Keys and values. `{mx}` stands for the domain's mail exchanger.
+    settings: &'static [&'static [(&'static str, &'static str)]],
+    domains: &'static [&'static str],
+    /// How the mail exchangers of customers' own domains end.
+    exchangers: &'static [&'static str],
+}
+
+const IMAP: Preset =
+    Preset { name: "", provider: "imap", note: "", needs_oauth: false, settings: &[], domains: &[], exchangers: &[] };
+
+pub const GMAIL: Preset = Preset {
+    name: "Gmail",
+    provider: "gmail",
+    note: "You need an OAuth client of your own from Google Cloud; docs/accounts.md has the steps. \
+           To use an app password instead, pass --provider imap.",
+    domains: &["gmail.com", "googlemail.com"],
+    exchangers: &["google.com", "googlemail.com"],
+    ..IMAP
+};
+
+const MICROSOFT: &[(&str, &str)] = &[
+    ("HOST", "outlook.office365.com"),
+    ("SMTP_PORT", "587"),
+    ("AUTH_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/authorize"),
+    ("TOKEN_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/token"),
+    (
+        "OAUTH_SCOPES",
+        "offline_access,https://outlook.office.com/IMAP.AccessAsUser.All,https://outlook.office.com/SMTP.Send",
+    ),
+];
+const MICROSOFT_NOTE: &str =
+    "Microsoft takes no passwords. You need the client id of an app registration; docs/accounts.md has the steps.";
+
+/// Where several fit, the first is the usual one.
+const PRESETS: &[Preset] = &[
+    GMAIL,
+    Preset {
+        name: "Gmail over IMAP",
+        provider: "imap",
+        note: "Use an app password from https://myaccount.google.com/apppasswords.",
+        settings: &[&[("HOST", "imap.gmail.com"), ("SMTP_HOST", "smtp.gmail.com")]],
+        ..GMAIL
+    },
+    Preset {
+        name: "Microsoft 365",
+        note: MICROSOFT_NOTE,
+        needs_oauth: true,
+        settings: &[MICROSOFT, &[("SMTP_HOST", "smtp.office365.com")]],
+        exchangers: &["protection.outlook.com", "mx.microsoft"],
+        ..IMAP
+    },
+    Preset {
+        name: "Outlook.com",
+        note: MICROSOFT_NOTE,
+        needs_oauth: true,
+        settings: &[MICROSOFT, &[("SMTP_HOST", "smtp-mail.outlook.com")]],
+        domains: &["outlook.com", "outlook.jp", "hotmail.com", "hotmail.co.jp", "hotmail.se", "live.com", "msn.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "iCloud",
+        note: "Use an app-specific password from https://account.apple.com.",
+        settings: &[&[("HOST", "imap.mail.me.com"), ("SMTP_HOST", "smtp.mail.me.com"), ("SMTP_PORT", "587")]],
+        domains: &["icloud.com", "me.com", "mac.com"],
+        exchangers: &["mail.icloud.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "Yahoo",
+        note: "Use an app password. After a few wrong ones, Yahoo locks the account for about an hour.",
+        settings: &[&[("HOST", "imap.mail.yahoo.com"), ("SMTP_HOST", "smtp.mail.yahoo.com")]],
+        domains: &["yahoo.com", "ymail.com", "rocketmail.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "Fastmail",
+        note: "Use an app password. The Basic plan has no IMAP.",
+        settings: &[&[("HOST", "imap.fastmail.com"), ("SMTP_HOST", "smtp.fastmail.com")]],
+        domains: &["fastmail.com", "fastmail.fm"],
+        exchangers: &["messagingengine.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "NetEase 163",
+        note: "Switch IMAP on in the web mail's settings, and use the authorization code as the password.",
+        settings: &[&[("HOST", "imap.163.com"), ("SMTP_HOST", "smtp.163.com")]],
+        domains: &["163.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "Proton Mail Bridge",
+        note: "Bridge must be running. Use the password that it shows, and give its certificate with --cert-sha256.",
+        settings: &[
+            &[("HOST", "127.0.0.1"), ("PORT", "1143"), ("SECURITY", "starttls")],
+            &[("SMTP_PORT", "1025"), ("SMTP_SECURITY", "starttls")],
+        ],
+        domains: &["proton.me", "protonmail.com", "protonmail.ch", "pm.me"],
+        exchangers: &["protonmail.ch"],
+        ..IMAP
+    },
+    Preset {
+        name: "Xserver",
+        note: "Xserver refuses sending from outside Japan until you lift that limit in the server panel.",
+        settings: &[&[("HOST", "{mx}")]],
+        exchangers: &["xserver.jp"],
+        ..IMAP
+    },
+];
+
+impl Preset {
+    pub fn for_domain(domain: &str, provider: Option<&str>) -> Option<&'static Self> {
+        Self::of(provider).find(|preset| preset.domains.contains(&domain))
+    }
+
+    pub fn for_exchanger(host: &str, provider: Option<&str>) -> Option<&'static Self> {
+        let is_under = |end: &&str| host.strip_suffix(end).is_some_and(|start| start.ends_with('.'));
+        Self::of(provider).find(|preset| preset.exchangers.iter().any(is_under))
+    }
+
+    pub fn for_imap_host(host: &str) -> Option<&'static Self> {
+        let serves = |preset: &&Self| preset.settings("").any(|(key, value)| key == "HOST" && value == host);
+        // Any local server may be on loopback.
+        Self::of(None).find(serves).filter(|_| host != "127.0.0.1")
+    }
+
+    pub fn settings(&self, exchanger: &str) -> impl Iterator<Item = (&'static str, String)> {
+        self.settings.iter().copied().flatten().map(move |(key, value)| (*key, value.replace("{mx}", exchanger)))
+    }
+
+    fn of(provider: Option<&str>) -> impl Iterator<Item = &'static Self> {
+        PRESETS.iter().filter(move |preset| provider.is_none_or(|provider| provider == preset.provider))
+    }
+}
+
+/// Microsoft's registration form takes `localhost`, where others advise the address itself.
+pub fn redirect_host(sign_in_host: Option<&str>) -> &'static str {
+    if sign_in_host == Some("login.microsoftonline.com") { "localhost" } else { "127.0.0.1" }
+}
