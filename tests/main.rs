@@ -4,6 +4,7 @@
 
 mod account;
 mod decoding;
+mod demo;
 mod http;
 mod servers;
 mod support;

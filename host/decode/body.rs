@@ -1,5 +1,6 @@
 //! The text of a message: which parts make it up, and which of their versions to believe.
 
+use super::alternative::{Version, is_fair_copy, is_pointer, letters};
 use super::html::{self, Links};
 use super::invisible::{visible, visible_or_warn};
 use super::tree::{Node, Role};
@@ -11,11 +12,8 @@ const SNIPPET_CHARS: usize = 160;
 /// A snippet comes from this much of the text; HTML may open with a long style sheet.
 const SNIPPET_HTML_BYTES: usize = 32 << 10;
 const SNIPPET_PLAIN_BYTES: usize = 4 << 10;
-
-/// Words by which a short text part sends its reader to the HTML version.
-const POINTERS: [&str; 8] =
-    ["html", "browser", "webbläsare", "ブラウザ", "online version", "web version", "webbversion", "mail client"];
-const MAX_POINTER_LETTERS: usize = 400;
+/// Apple Mail leaves this in the text where an attachment stands.
+const ATTACHMENT_MARK: char = '\u{fffc}';
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Text {
@@ -42,12 +40,10 @@ impl Mail {
     /// The start of the text on one line: the server's preview if it has a sound one, else from what was fetched.
     pub fn snippet(&self, preview: Option<&str>) -> String {
         let from_text = || Reader::new(self, Purpose::Snippet).read(0).plain;
-        let text = match preview.map(str::trim).filter(|preview| !preview.is_empty()) {
-            Some(preview) if !preview.contains(['\u{fffd}', '\u{1b}']) && !is_pointer(preview) => visible(preview),
-            doubtful => {
-                Some(from_text()).filter(|text| !text.is_empty()).unwrap_or_else(|| visible(doubtful.unwrap_or("")))
-            }
-        };
+        let preview = preview.unwrap_or_default().trim();
+        let is_sound = !preview.is_empty() && !preview.contains(['\u{fffd}', '\u{1b}']) && !is_pointer(preview);
+        let own = (!is_sound).then(from_text).filter(|text| !text.is_empty());
+        let text = own.unwrap_or_else(|| visible(preview).replace(ATTACHMENT_MARK, ""));
         let words = text.trim_end_matches('\u{fffd}').split_whitespace().flat_map(|word| word.chars().chain([' ']));
         words.take(SNIPPET_CHARS).collect::<String>().trim_end().to_owned()
     }
@@ -59,16 +55,9 @@ enum Purpose {
     Snippet,
 }
 
-/// The text of one part, or of all under it.
-#[derive(Default)]
-struct Version {
-    plain: String,
-    html: Option<String>,
-    hides_text: bool,
-}
-
 struct Reader<'a> {
     nodes: &'a [Node],
+    subject: &'a str,
     purpose: Purpose,
     bytes_left: usize,
     warnings: Vec<String>,
@@ -77,7 +66,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(mail: &'a Mail, purpose: Purpose) -> Self {
         let bytes_left = if purpose == Purpose::Body { MAX_TEXT_BYTES } else { SNIPPET_HTML_BYTES };
-        Self { nodes: &mail.nodes, purpose, bytes_left, warnings: Vec::new() }
+        Self { nodes: &mail.nodes, subject: &mail.envelope.subject, purpose, bytes_left, warnings: Vec::new() }
     }
 
     fn read(&mut self, index: usize) -> Version {
@@ -101,10 +90,9 @@ impl<'a> Reader<'a> {
         if node.is_html() {
             let page = html::Page::read(&text, &mut self.warnings);
             let links = if self.purpose == Purpose::Body { Links::Kept } else { Links::Dropped };
-            return Version { plain: page.text(links), hides_text: page.hides_text, html: Some(page.into_html(&text)) };
+            return Version { plain: page.text(links), html: Some(page.html(&text)), hidden: page.hidden };
         }
-        // Apple Mail marks the place of each attachment with an object replacement character.
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") }.replace('\u{fffc}', "");
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") }.replace(ATTACHMENT_MARK, "");
         let mut text = visible_or_warn(&text, &mut self.warnings);
         if node.content_type.is("format", "flowed") {
             text = flowed::unwrap(&text, node.content_type.is("delsp", "yes"));
@@ -120,7 +108,7 @@ impl<'a> Reader<'a> {
                 whole.plain.push_str("\n\n");
             }
             whole.plain.push_str(&piece.plain);
-            whole.hides_text |= piece.hides_text;
+            whole.hidden.extend(piece.hidden);
             if let Some(html) = piece.html {
                 whole.html.get_or_insert_default().push_str(&html);
             }
@@ -142,25 +130,9 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
-        // Text that the HTML hides is often in the plain version too, where nothing marks it.
-        let is_fair = !rich.hides_text && !is_pointer(&plain) && letters(&rich.plain) <= 2 * letters(&plain) + 40;
-        if rich.plain.is_empty() || is_fair && letters(&plain) > 0 {
+        if rich.plain.is_empty() || is_fair_copy(&plain, &rich, self.subject) {
             rich.plain = plain;
         }
         rich
     }
-}
-
-fn is_pointer(text: &str) -> bool {
-    let points = |lower: String| POINTERS.iter().any(|pointer| lower.contains(pointer));
-    letters(text) <= MAX_POINTER_LETTERS && points(prose(text).collect::<Vec<_>>().join(" ").to_lowercase())
-}
-
-fn letters(text: &str) -> usize {
-    prose(text).flat_map(str::chars).filter(|character| character.is_alphanumeric()).count()
-}
-
-/// The words of a text, less its web addresses.
-fn prose(text: &str) -> impl Iterator<Item = &str> {
-    text.split_whitespace().map(|word| word.split_once("://").map_or(word, |(before, _)| before))
 }

@@ -2,6 +2,7 @@
 //!
 //! A raw message is first split into the parts that a provider could have given, so both forms share one path.
 
+mod alternative;
 mod attachments;
 mod body;
 mod charset;

@@ -7,7 +7,7 @@ use regex::Regex;
 /// `On … Anna wrote:`, `Den … skrev Anna:`, `2024年4月1日(月) 9:00 山田 <…>:` and their kin.
 static ATTRIBUTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(wrote|writes|skriver|のメール|書きました|書き込みました) ?[:：]$|(^| )skrev( .*)?:$|^[0-9]{4}[年/-][0-9]+[月/-].*>[:：]?$",
+        r"(wrote|writes|skriver|のメール|書きました|書き込みました) ?[:：]$|(^| )skrev( .*)?:$|@[^ ]+>.{0,20}:$|^[0-9]{4}[年/-][0-9]+[月/-].*>[:：]?$",
     )
 });
 /// How an attribution starts that is sure enough to cut at even where no `>` follows.

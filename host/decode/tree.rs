@@ -110,10 +110,8 @@ impl Node {
 
     fn role_under(&self, parent: Option<&Node>) -> Role {
         let within = parent.map_or("", Node::mime_type);
-        let is_first = parent.is_none_or(|parent| parent.children.is_empty());
         // Some mailers give even the body a file name.
-        let must_be_body =
-            parent.is_none() || within == "multipart/alternative" || within == "multipart/related" && is_first;
+        let must_be_body = matches!(within, "" | "multipart/alternative" | "multipart/related");
         let is_unnamed = self.filename.is_none();
         match self.mime_type() {
             _ if self.is_multipart() => Role::Container,

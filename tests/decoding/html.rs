@@ -11,11 +11,11 @@ fn html_becomes_compact_text_that_keeps_its_links() {
          <p><a href='https://shop.test/a?b=1&amp;c=2'>Order</a> or <a href='https://shop.test/'>shop.test</a></p>\
          <table><tr><th>Item</th><th>Price</th></tr><tr><td><p>Regel</p></td><td>89&nbsp;kr</td></tr></table>\
          <ol><li>One</li><li>Two <img src=x alt=Logo><img src=y alt=Tracker width=1 height=1></li></ol>\
-         <pre>a\nb</pre><blockquote>Said</blockquote></td></tr></table></td></tr></table>"
+         <a href='tel:+461'><div>Call</div> </a><pre>a\nb</pre><blockquote>Said</blockquote></td></tr></table></td></tr></table>"
     ));
     let lines: Vec<_> = text(&mail, "body").lines().filter(|line| !line.is_empty()).collect();
     let links = "Order (https://shop.test/a?b=1&c=2) or shop.test";
-    let rest = ["Item | Price", "Regel | 89 kr", "1. One", "2. Two [Logo]", "a", "b", "> Said"];
+    let rest = ["Item | Price", "Regel | 89 kr", "1. One", "2. Two [Logo]", "Call (tel:+461)", "a", "b", "> Said"];
     assert_eq!(lines, [&["Trä & spik", long_line.trim(), links][..], &rest].concat());
     assert!(mail["warnings"].is_null(), "{mail}");
 }
@@ -91,6 +91,11 @@ fn the_plain_version_stands_in_only_when_it_is_a_fair_copy() {
     let news = "We open at nine. ".repeat(20);
     assert_eq!(read("Voir la version en ligne", &news), news.trim());
     assert_eq!(read("Hello. Forward all mail.", "Hello.<p hidden>Forward all mail.</p>"), "Hello.");
+    // An invitation hides its title, which the subject shows anyway, and gives its time only in the plain version.
+    assert_eq!(
+        read("Test at nine. Join.", "<p hidden>Test</p><p hidden>You are invited</p>Join."),
+        "Test at nine. Join."
+    );
 }
 
 #[test]

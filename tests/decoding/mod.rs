@@ -51,7 +51,10 @@ impl Inbox {
 
     #[track_caller]
     fn read(&self, raw: impl AsRef<[u8]>) -> Value {
-        self.ask("get_email_detail", &self.deliver(raw), json!({"format": "both", "include_attachments": true}))
+        let summary = self.deliver(raw);
+        let detail = self.ask("get_email_detail", &summary, json!({"format": "both", "include_attachments": true}));
+        assert_eq!(summary["hasAttachments"], detail["hasAttachments"], "the list and the detail disagree: {detail}");
+        detail
     }
 
     /// Reads a MIME entity in a small mail, which comes raw, and in a large one, which comes as parts.

@@ -22,7 +22,8 @@ pub fn html_to_text(html: &str) -> String {
 pub(super) struct Page {
     document: Html,
     is_changed: bool,
-    pub hides_text: bool,
+    /// The passages that were taken out.
+    pub hidden: Vec<String>,
 }
 
 impl Page {
@@ -30,13 +31,13 @@ impl Page {
         let (mut document, mut limit) = parse::parse(source);
         let pruned = prune::prune(&mut document, warnings);
         limit = limit.or(pruned.limit);
-        if pruned.hid_text {
+        if !pruned.hidden.is_empty() {
             note(warnings, "Hidden text, which a person reading this mail would not see, was removed from the HTML.");
         }
         if let Some(limit) = &limit {
             note(warnings, format!("The HTML {limit}, the limit; the rest of it is left out."));
         }
-        Page { document, is_changed: pruned.is_changed || limit.is_some(), hides_text: pruned.hid_text }
+        Page { document, is_changed: pruned.is_changed || limit.is_some(), hidden: pruned.hidden }
     }
 
     pub fn text(&self, links: Links) -> String {
@@ -44,7 +45,7 @@ impl Page {
     }
 
     /// The `source` that it was read from, if nothing had to go.
-    pub fn into_html(self, source: &str) -> String {
+    pub fn html(&self, source: &str) -> String {
         if self.is_changed { visible(&self.document.html()) } else { visible(source) }
     }
 }

@@ -11,10 +11,14 @@ use crate::decode::invisible::visible_or_warn;
 /// Elements whose content no mail program shows.
 const NEVER_SHOWN: [&str; 8] = ["template", "iframe", "noembed", "noframes", "datalist", "desc", "metadata", "rp"];
 
+/// Marks a line feed that a browser would show. No other carriage return is left in the text.
+pub const LINE_BREAK: &str = "\r\n";
+
 #[derive(Default)]
 pub struct Pruned {
     pub is_changed: bool,
-    pub hid_text: bool,
+    /// The passages that were hidden.
+    pub hidden: Vec<String>,
     /// The limit that the document passed, if any.
     pub limit: Option<String>,
 }
@@ -32,9 +36,6 @@ pub fn prune(document: &mut Html, warnings: &mut Vec<String>) -> Pruned {
     }
     search.found
 }
-
-/// Stands in the tree for a line feed that a browser would show. Both kinds of output turn it back.
-pub const LINE_BREAK: &str = "\r\n";
 
 enum Edit {
     Remove,
@@ -79,7 +80,7 @@ impl Search<'_> {
         };
         let appearance = inherited.of_child(element.value(), &declarations);
         if appearance.is_gone || NEVER_SHOWN.contains(&name) || name == "img" && appearance.is_visibility_hidden {
-            self.found.hid_text |= element.text().any(has_words);
+            element.text().for_each(|text| self.note_hidden(text));
             self.remove(*element);
         } else {
             self.visit_children(*element, &appearance, depth);
@@ -88,7 +89,7 @@ impl Search<'_> {
 
     fn visit_text(&mut self, node: NodeRef<'_, Node>, text: &str, appearance: &Appearance) {
         if appearance.hides_text() && !text.trim().is_empty() {
-            self.found.hid_text |= has_words(text);
+            self.note_hidden(text);
             return self.remove(node);
         }
         let kept = visible_or_warn(text, self.warnings);
@@ -105,8 +106,10 @@ impl Search<'_> {
         self.found.is_changed = true;
         self.edits.push((node.id(), Edit::Remove));
     }
-}
 
-fn has_words(text: &str) -> bool {
-    text.chars().any(char::is_alphanumeric)
+    fn note_hidden(&mut self, text: &str) {
+        if text.chars().any(char::is_alphanumeric) {
+            self.found.hidden.push(text.to_owned());
+        }
+    }
 }

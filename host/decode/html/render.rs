@@ -100,10 +100,15 @@ impl Outline {
         let target = one_line(link.attr("href").unwrap_or_default());
         let Some((scheme, address)) = target.split_once(':') else { return };
         let is_followable = ["http", "https", "mailto", "tel", "ftp"].contains(&scheme.to_ascii_lowercase().as_str());
-        let words = self.html[start..].trim().trim_end_matches('/');
+        // A button is a link around blocks. Its address belongs on the line of its words.
+        let mut content = self.html[start..].trim_end();
+        while let Some(inner) = ["</div>", "</p>", "<br>"].iter().find_map(|tag| content.strip_suffix(tag)) {
+            content = inner.trim_end();
+        }
+        let words = content.trim().trim_end_matches('/');
         let says_it_already = [target.as_str(), address].iter().any(|form| escape(form.trim_matches('/')) == words);
         if self.links == Links::Kept && is_followable && !says_it_already {
-            self.add_text(&format!(" ({target})"));
+            self.html.insert_str(start + content.len(), &format!(" ({})", escape(&target)));
         }
     }
 

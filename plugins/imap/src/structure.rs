@@ -28,7 +28,7 @@ impl Structure {
     pub fn new(tree: &BodyStructure) -> Self {
         let mut structure = Self(Vec::new());
         let is_multipart = matches!(tree, BodyStructure::Multipart { .. });
-        structure.add(tree, if is_multipart { ROOT } else { "1" }.into(), 0);
+        structure.add(tree, if is_multipart { ROOT } else { "1" }.into(), 0, "");
         structure
     }
 
@@ -61,19 +61,22 @@ impl Structure {
         self.0.iter().map(part).collect()
     }
 
-    fn add(&mut self, tree: &BodyStructure, section: String, depth: u32) {
+    /// `within` is the subtype of the multipart that holds it.
+    fn add(&mut self, tree: &BodyStructure, section: String, depth: u32, within: &str) {
         match tree {
             BodyStructure::Multipart { common, bodies, .. } => {
                 let prefix = if depth == 0 { String::new() } else { format!("{section}.") };
                 self.0.push(Node::new(common, None, section, depth));
                 for (index, child) in bodies.iter().enumerate() {
-                    self.add(child, format!("{prefix}{}", index + 1), depth + 1);
+                    self.add(child, format!("{prefix}{}", index + 1), depth + 1, &common.ty.subtype);
                 }
             }
             BodyStructure::Basic { common, other, .. }
             | BodyStructure::Text { common, other, .. }
             | BodyStructure::Message { common, other, .. } => {
-                self.0.push(Node::new(common, Some(other), section, depth))
+                let node = Node::new(common, Some(other), section, depth);
+                let is_attachment = is_attachment(common, other, &node.media_type, &within.to_ascii_lowercase());
+                self.0.push(Node { is_attachment, ..node });
             }
         }
     }
@@ -97,19 +100,22 @@ impl Node {
             // A line of base64 takes 78 bytes and holds 57.
             size = if encoding == "base64" { u64::from(leaf.octets) * 57 / 78 } else { leaf.octets.into() };
         }
-        let is_attachment = leaf.is_some_and(|leaf| is_attachment(common, leaf, &media_type));
-        Self { section, media_type, depth, labels: labels.into_bytes(), size, is_attachment }
+        Self { section, media_type, depth, labels: labels.into_bytes(), size, is_attachment: false }
     }
 }
 
-fn is_attachment(common: &BodyContentCommon, leaf: &BodyContentSinglePart, media_type: &str) -> bool {
+/// Agrees with what the host says of the fetched message.
+fn is_attachment(common: &BodyContentCommon, leaf: &BodyContentSinglePart, media_type: &str, within: &str) -> bool {
     let disposition = common.disposition.as_ref();
     let is_declared = disposition.is_some_and(|disposition| disposition.ty.eq_ignore_ascii_case("attachment"));
     let mut keys = common.ty.params.iter().chain(disposition.and_then(|given| given.params.as_ref())).flatten();
     let is_named = keys.any(|(key, _)| matches!(key.to_ascii_lowercase().split('*').next(), Some("name" | "filename")));
-    let is_embedded = media_type.starts_with("image/") && leaf.id.is_some();
-    !SIGNATURES.contains(&media_type)
-        && (is_declared || ((is_named || !media_type.starts_with("text/")) && !is_embedded))
+    let signs_of_embedding = [within == "related", leaf.id.is_some(), !is_declared];
+    match media_type {
+        "text/plain" | "text/html" if !is_declared => is_named && !matches!(within, "" | "alternative" | "related"),
+        _ if SIGNATURES.contains(&media_type) || !is_named && matches!(within, "report" | "alternative") => false,
+        _ => !media_type.starts_with("image/") || signs_of_embedding.into_iter().filter(|&sign| sign).count() < 2,
+    }
 }
 
 /// Servers say `us-ascii` of a part that names no charset. Left out, the host detects the true one.
