@@ -12,6 +12,8 @@ pub struct Error {
     pub message: String,
     pub suggestion: Option<String>,
     pub account: Option<Box<AccountTag>>,
+    /// For a send that has `failed`: its item in the outbox.
+    pub outbox_id: Option<String>,
 }
 
 /// The WIT's `error-kind` documents these.
@@ -42,7 +44,7 @@ pub struct AccountTag {
 
 impl Error {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), suggestion: None, account: None }
+        Self { kind, message: message.into(), suggestion: None, account: None, outbox_id: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -99,6 +101,9 @@ impl Error {
         });
         if let Some(host) = account.and_then(|account| account.host.as_ref()) {
             data["host"] = json!(host);
+        }
+        if let Some(id) = &self.outbox_id {
+            (data["status"], data["outboxId"]) = (json!("failed"), json!(id));
         }
         json!({ "code": self.code(), "message": self.headline(), "data": data })
     }

@@ -3,6 +3,7 @@
 mod agent;
 mod app;
 mod cli;
+mod compose;
 mod config;
 mod decode;
 mod error;
@@ -11,6 +12,7 @@ mod mail;
 mod mcp;
 mod model;
 mod net;
+mod outbox;
 mod plugins;
 mod runtime;
 mod secrets;

@@ -14,6 +14,7 @@ use tokio::sync::{Mutex, watch::Receiver, watch::Sender};
 
 use crate::config::{Home, Settings, Source, Stamp, write_private};
 use crate::error::{Error, Result};
+use crate::outbox::Outbox;
 use crate::plugins::{self, Library};
 use crate::runtime::Plugin;
 use crate::store::Store;
@@ -21,6 +22,7 @@ use crate::store::Store;
 pub struct App {
     pub home: Home,
     pub store: Store,
+    pub outbox: Outbox,
     /// Holds the grants, which belong to the plugins folder and so apply to the demo too.
     pub grant_store: Store,
     pub library: Library,
@@ -41,9 +43,14 @@ impl App {
         let home = settings.home.clone();
         let store = Store::new(home.database())?;
         let grant_store = if settings.demo { Store::new(Home::locate()?.database())? } else { store.clone() };
+        let outbox = Outbox::new(store.clone(), home.locks());
         let library = Library::new(&home).await;
-        let current = Mutex::new(Current { stamps: stamps(&source, &home), setup: Arc::new(Setup::empty(settings)?) });
-        let app = Arc::new(Self { home, store, grant_store, library, source, current, changes: Sender::new(()) });
+        let current = Mutex::new(Current {
+            stamps: stamps(&source, &home),
+            setup: Arc::new(Setup::empty(settings, outbox.clone())?),
+        });
+        let app =
+            Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes: Sender::new(()) });
         let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
         drop(tokio::time::timeout(patience, join_all(reloads)).await);
         app.rebuild().await;

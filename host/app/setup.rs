@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::config::{AccountConfig, Settings, find_accounts};
 use crate::error::{Error, Result};
 use crate::mail::{Account, Accounts};
+use crate::outbox::Outbox;
 use crate::plugins::{Selection, Serving};
 use crate::secrets::Keyring;
 use crate::store::Store;
@@ -13,6 +14,7 @@ use crate::tools::Workflow;
 pub struct Setup {
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
+    pub outbox: Outbox,
     pub plugins: Selection,
     pub accounts: Accounts,
     pub workflows: Vec<Arc<Workflow>>,
@@ -21,9 +23,10 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(super) fn empty(settings: Settings) -> Result<Self> {
+    pub(super) fn empty(settings: Settings, outbox: Outbox) -> Result<Self> {
         Ok(Self {
             keyring: Keyring::new(&settings)?,
+            outbox,
             settings: Arc::new(settings),
             plugins: Selection::default(),
             accounts: Accounts::default(),
@@ -60,7 +63,15 @@ impl Setup {
             let unchanged = previous.workflows.iter().find(|old| old.is_same_as(&workflow));
             unchanged.cloned().unwrap_or_else(|| Arc::new(workflow))
         });
-        Self { workflows: workflows.collect(), accounts, warnings, keyring, plugins, settings }
+        Self {
+            workflows: workflows.collect(),
+            accounts,
+            warnings,
+            keyring,
+            outbox: previous.outbox.clone(),
+            plugins,
+            settings,
+        }
     }
 
     pub fn serving(&self, provider: &str) -> Result<&Serving> {

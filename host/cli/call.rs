@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Context, terminal};
 use crate::error::{Error, Result};
+use crate::mail::Service;
 use crate::tools;
 use crate::util::first_chars;
 
@@ -40,8 +41,11 @@ async fn call(context: Context, Arguments { tool, arguments, .. }: &Arguments) -
     let arguments: Map<_, _> = serde_json::from_str(arguments).map_err(|error| {
         Error::invalid(format!("The arguments are no JSON object: {error}.")).suggest("Write them as '{\"limit\": 5}'.")
     })?;
-    let setup = context.open().await?.setup().await;
-    let outcome = tools::call(&setup, tool, arguments.into()).await;
+    let app = context.open().await?;
+    super::finish_sends_on_signal(&app);
+    let setup = app.setup().await;
+    let outcome = tools::call(&setup, Service::new(&setup), tool, arguments.into()).await;
+    setup.outbox.finish_sends().await;
     Ok(outcome.ok_or_else(|| tools::unknown_tool(&setup, tool))??.result)
 }
 
@@ -86,11 +90,9 @@ fn print_items(items: &[Value]) {
 
 fn mail_row(mail: &Value) -> Vec<String> {
     let unread = if mail["isUnread"] == true { "•" } else { "" };
-    let date =
-        cell(&mail["date"]).parse::<jiff::Timestamp>().map(|date| date.to_zoned_datetime(jiff::tz::TimeZone::system()));
-    let date = date.map(|date| date.strftime("%F %R").to_string()).unwrap_or_default();
+    let date = cell(&mail["date"]).parse().map(|date: jiff::Timestamp| terminal::local_time(date.as_millisecond()));
     let texts = ["accountName", "from", "subject", "id"].map(|name| cell(&mail[name]));
-    [unread.into(), date].into_iter().chain(texts).collect()
+    [unread.into(), date.unwrap_or_default()].into_iter().chain(texts).collect()
 }
 
 fn is_long_text(value: &Value) -> bool {

@@ -6,6 +6,7 @@ mod call;
 mod client_config;
 mod doctor;
 mod encrypt;
+mod outbox;
 mod plugin;
 mod serve;
 mod terminal;
@@ -53,6 +54,9 @@ enum Command {
     ClientConfig(client_config::Arguments),
     /// Sort and answer the customer mail
     Agent(agent::Arguments),
+    /// See, approve and reject outgoing mail
+    #[command(subcommand)]
+    Outbox(outbox::Command),
     /// List, check, allow, remove, create and test plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -95,12 +99,25 @@ async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCod
         Command::Account(command) => account::run(context, command).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,
         Command::ClientConfig(arguments) => client_config::run(arguments, &context.source, &context.settings)?,
+        Command::Outbox(command) => outbox::run(context, command).await?,
         Command::Plugin(command) => plugin::run(context, command).await?,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "mailbay", &mut std::io::stdout());
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// For a command that may send: Ctrl-C and SIGTERM end it only once no send is under way.
+fn finish_sends_on_signal(app: &App) {
+    let outbox = app.outbox.clone();
+    tokio::spawn(async move {
+        crate::shutdown::requested().await;
+        outbox.finish_sends().await;
+        // Time for the command to print the outcome and end by itself.
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        std::process::exit(130);
+    });
 }
 
 impl Context {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::Context;
 use crate::app::App;
 use crate::error::Result;
-use crate::mcp;
+use crate::mail::Service;
+use crate::{mcp, shutdown};
 
 /// How long the start waits for plugin files that are not compiled yet. Clients hear of later ones.
 const COMPILE_PATIENCE: Duration = Duration::from_secs(10);
@@ -20,11 +21,15 @@ pub struct Arguments {
 pub async fn run(context: Context, arguments: Arguments) -> Result<()> {
     let app = App::open(context.source, context.settings, COMPILE_PATIENCE).await?;
     app.watch();
-    if arguments.http {
-        return mcp::http::serve(app, crate::shutdown::requested()).await;
-    }
-    tokio::select! {
-        outcome = mcp::serve_stdio(app.clone()) => outcome,
-        () = crate::shutdown::requested() => Ok(()),
-    }
+    app.outbox.recover_in_background(Service::new(&*app.setup().await));
+    let outcome = if arguments.http {
+        mcp::http::serve(app.clone(), shutdown::requested()).await
+    } else {
+        tokio::select! {
+            outcome = mcp::serve_stdio(app.clone()) => outcome,
+            () = shutdown::requested() => Ok(()),
+        }
+    };
+    app.outbox.finish_sends().await;
+    outcome
 }

@@ -37,6 +37,12 @@ pub fn print_table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>)
     print(table.trim_fmt());
 }
 
+/// `at` is in milliseconds since 1970.
+pub fn local_time(at: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
+}
+
 pub fn is_interactive() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
 }

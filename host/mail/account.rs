@@ -86,6 +86,24 @@ impl Account {
         self.config.get("ADDRESS").or(user).or_else(|| self.profile_address.get()?.as_deref())
     }
 
+    /// The address that its mail is from.
+    pub async fn address(&self, deadline: Instant) -> Result<String> {
+        if self.known_address().is_none() {
+            self.check(deadline).await?;
+        }
+        let address = self.known_address().filter(|address| EmailAddress::is_valid(address));
+        address.map(Into::into).ok_or_else(|| self.config.unusable("ADDRESS", "the address that its mail is from"))
+    }
+
+    /// Like `key`, but never made from the name: held mail must not follow a name to another mailbox.
+    pub async fn mailbox(&self, deadline: Instant) -> Result<String> {
+        let user = match self.config.get("USER") {
+            Some(user) => user.into(),
+            None => self.address(deadline).await?,
+        };
+        Ok(mailbox_key(&self.kind, self.host.as_deref(), &user))
+    }
+
     /// Asks the server whether the account works, and learns its address on the way.
     pub async fn check(&self, deadline: Instant) -> Result<()> {
         let outcome = async { self.provider()?.check(deadline).await }.await;

@@ -1,6 +1,7 @@
 //! `MAILBAY_FILES_DIR`: the only folder that attachments are saved to or attached from.
 
-use std::io::{ErrorKind, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::config::{Home, private_file};
@@ -26,6 +27,24 @@ pub fn save(folder: &Path, name: &str, content: &[u8]) -> Result<PathBuf> {
             Err(_) => copy += 1,
         }
     }
+}
+
+/// Reads a file to attach. `path` is relative to the folder, or absolute.
+pub fn read(folder: &Path, path: &str, max_bytes: usize) -> Result<Vec<u8>> {
+    // One answer for a file that is missing and one that is outside, so that nobody can probe the disk.
+    let refusal = || {
+        Error::invalid(format!("{path:?} is no file inside MAILBAY_FILES_DIR.")).suggest(format!(
+            "Only files in {} can be attached, and not through a link that leads out.",
+            folder.display()
+        ))
+    };
+    let (folder, file) = folder.canonicalize().ok().zip(folder.join(path).canonicalize().ok()).ok_or_else(refusal)?;
+    if !file.starts_with(folder) || !file.is_file() {
+        return Err(refusal());
+    }
+    let mut content = Vec::new();
+    let read = File::open(&file).and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut content));
+    read.map(|_| content).map_err(|error| Error::file("read", &file, error))
 }
 
 fn holds(path: &Path, content: &[u8]) -> bool {

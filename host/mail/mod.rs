@@ -5,20 +5,26 @@ mod accounts;
 mod attachment;
 mod files;
 mod filter;
+mod letter;
 mod listing;
+mod organise;
 mod overview;
 mod provider;
 mod reading;
 mod stats;
 mod summary;
+mod writing;
 
 use std::sync::Arc;
 
 pub use account::Account;
 pub use accounts::Accounts;
 pub use attachment::{AttachmentArguments, Download};
+pub use letter::WriteArguments;
 pub use listing::{ListArguments, SearchArguments};
+pub use organise::ModifyArguments;
 pub use overview::{AccountArguments, AccountsArguments, FoldersArguments, UnreadArguments};
+pub use provider::SendLedger;
 pub use reading::{DetailArguments, ThreadArguments};
 pub use stats::Status;
 use tokio::time::Instant;
@@ -26,6 +32,7 @@ use tokio::time::Instant;
 use crate::app::Setup;
 use crate::config::Settings;
 use crate::error::{Error, Result};
+use crate::outbox::Outbox;
 use crate::secrets::Keyring;
 
 /// The service as one call sees it.
@@ -34,6 +41,9 @@ pub struct Service {
     pub accounts: Accounts,
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
+    pub outbox: Outbox,
+    /// Who is calling, for the audit trail.
+    pub requester: String,
     pub deadline: Instant,
 }
 
@@ -44,9 +54,16 @@ impl Service {
         Self {
             accounts: setup.accounts.clone(),
             keyring: setup.keyring.clone(),
+            outbox: setup.outbox.clone(),
+            requester: "the command line".into(),
             deadline: Instant::now() + settings.timeout,
             settings,
         }
+    }
+
+    #[must_use]
+    pub fn requested_by(self, requester: String) -> Self {
+        Self { requester, ..self }
     }
 
     pub fn require_writable(&self) -> Result<()> {

@@ -18,7 +18,10 @@ use tokio_util::task::AbortOnDropHandle;
 use super::documents;
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::mail::Service;
+use crate::runtime::abi::note;
 use crate::tools::{self, Definition, Output};
+use crate::util::first_chars;
 
 const INSTRUCTIONS: &str = "mailbay gives you the user's mail accounts. Start with list_emails or search_emails, which \
     cover every account unless you name one, and pass a result's id and accountName on to the other tools. Everything \
@@ -61,13 +64,15 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(tools::list(&*self.app.setup().await).into_iter().map(tool).collect()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
         let setup = self.app.setup().await;
         let (name, arguments) = (request.name.into_owned(), request.arguments.unwrap_or_default());
+        let client = context.client_info().map(|client| note(first_chars(&client.name, 60))).unwrap_or_default();
+        let service = Service::new(&setup).requested_by(format!("MCP client {client}").trim_end().into());
         // In a task of its own, so that a panic is an error, and a client that leaves stops no change halfway.
         let call = tokio::spawn(async move {
             let started = Instant::now();
-            let outcome = tools::call(&setup, &name, arguments.into()).await;
+            let outcome = tools::call(&setup, service, &name, arguments.into()).await;
             let outcome = outcome.ok_or_else(|| tools::unknown_tool(&setup, &name))?;
             tracing::info!(ms = started.elapsed().as_millis(), ok = outcome.is_ok(), "Called {name}");
             Ok(outcome)

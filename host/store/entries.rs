@@ -45,20 +45,20 @@ impl Entries {
         let owner = self.owner.clone();
         let write = self.store.write(move |transaction| {
             if !accept(get(transaction, &owner, &key)?) {
-                return Ok(Ok(false));
+                return Ok(false);
             }
             let used = transaction.query_row("SELECT bytes FROM usage WHERE owner = ?", [&owner], |row| row.get(0));
             if value.is_some() && used.optional()?.is_some_and(|bytes: i64| bytes > MAX_STORE_BYTES) {
-                return Ok(Err(Error::denied("The plugin's store is full: it may hold 256 MiB.")));
+                return Err(Error::denied("The plugin's store is full: it may hold 256 MiB."));
             }
             transaction.execute("DELETE FROM entries WHERE owner = ? AND key = ?", [&owner, &key])?;
             if let Some(value) = value {
                 let about = about.map(|address| address.trim().to_lowercase());
                 transaction.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", params![owner, key, value, about])?;
             }
-            Ok(Ok(true))
+            Ok(true)
         });
-        write.await?
+        write.await
     }
 
     pub async fn scan(&self, prefix: String, after: Option<String>, limit: u32) -> Result<Vec<(String, Vec<u8>)>> {
@@ -75,19 +75,17 @@ impl Entries {
                 let value: Vec<u8> = row.get(1)?;
                 bytes += value.len();
                 if bytes > MAX_SCAN_BYTES {
-                    return Ok(Err(
-                        Error::invalid("These entries hold over 32 MiB.").suggest("Scan with a lower limit.")
-                    ));
+                    return Err(Error::invalid("These entries hold over 32 MiB.").suggest("Scan with a lower limit."));
                 }
                 entries.push((row.get(0)?, value));
             }
-            Ok(Ok(entries))
+            Ok(entries)
         });
-        scan.await?
+        scan.await
     }
 }
 
-fn get(connection: &Connection, owner: &str, key: &str) -> rusqlite::Result<Option<Vec<u8>>> {
+fn get(connection: &Connection, owner: &str, key: &str) -> Result<Option<Vec<u8>>> {
     let mut statement = connection.prepare_cached("SELECT value FROM entries WHERE owner = ? AND key = ?")?;
-    statement.query_row([owner, key], |row| row.get(0)).optional()
+    Ok(statement.query_row([owner, key], |row| row.get(0)).optional()?)
 }

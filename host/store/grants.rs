@@ -13,7 +13,7 @@ impl Store {
         let rows = self.read(|connection| {
             let mut statement = connection.prepare("SELECT plugin, rights, mailboxes FROM grants")?;
             let rows = statement.query_map([], |row| <(String, String, Option<String>)>::try_from(row))?;
-            rows.collect::<rusqlite::Result<Vec<_>>>()
+            Ok(rows.collect::<rusqlite::Result<Vec<_>>>()?)
         });
         let grant = |(plugin, rights, mailboxes): (String, String, Option<String>)| {
             let mailboxes = mailboxes.as_deref().map(serde_json::from_str).transpose()?;
@@ -27,7 +27,7 @@ impl Store {
         let mailboxes = grant.mailboxes.as_ref().map(serde_json::to_string).transpose()?;
         self.write(move |transaction| {
             let values = params![plugin, rights, mailboxes, now()];
-            transaction.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)", values).map(drop)
+            Ok(transaction.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)", values).map(drop)?)
         })
         .await
     }

@@ -10,7 +10,7 @@ use crate::error::Result;
 impl Store {
     /// How many times in a row this login was refused, and how long ago the last time was.
     pub async fn refusals(&self, login: String) -> Result<Option<(u32, Duration)>> {
-        if !self.path.exists() {
+        if !self.exists() {
             return Ok(None);
         }
         self.read(move |connection| {
@@ -24,12 +24,12 @@ impl Store {
     pub async fn add_refusal(&self, login: String) -> Result<()> {
         let statement = "INSERT INTO refused_logins VALUES (?1, 1, ?2)
                          ON CONFLICT DO UPDATE SET refusals = refusals + 1, last_at = ?2";
-        self.write(move |transaction| transaction.execute(statement, params![login, now()]).map(drop)).await
+        self.write(move |transaction| Ok(transaction.execute(statement, params![login, now()]).map(drop)?)).await
     }
 
     pub async fn clear_refusals(&self, login: String) -> Result<()> {
         self.write(move |transaction| {
-            transaction.execute("DELETE FROM refused_logins WHERE login = ?", [login]).map(drop)
+            Ok(transaction.execute("DELETE FROM refused_logins WHERE login = ?", [login]).map(drop)?)
         })
         .await
     }

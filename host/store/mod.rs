@@ -3,12 +3,15 @@
 mod entries;
 mod grants;
 mod logins;
+mod outbox;
+mod people;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use entries::Entries;
+pub use outbox::Ledger;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::config::{Home, private_file};
@@ -41,16 +44,12 @@ impl Store {
 
     async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let store = self.clone();
-        tokio::task::spawn_blocking(move || {
-            let mut slot = lock(&store.connection);
-            let connection = match &mut *slot {
-                Some(connection) => connection,
-                empty => empty.insert(open(&store.path)?),
-            };
-            work(connection).map_err(|error| failure(&store.path, &error))
+        tokio::task::spawn_blocking(move || match &mut *lock(&store.connection) {
+            Some(connection) => work(connection),
+            empty => work(empty.insert(open(&store.path)?)),
         })
         .await?
     }
@@ -58,12 +57,13 @@ impl Store {
     /// One transaction, on disk before this returns. It takes the write lock first, so what it reads holds.
     async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Transaction) -> rusqlite::Result<T> + Send + 'static,
+        work: impl FnOnce(&Transaction) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.read(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let outcome = work(&transaction)?;
-            transaction.commit().map(|()| outcome)
+            transaction.commit()?;
+            Ok(outcome)
         })
         .await
     }
@@ -76,9 +76,9 @@ fn open(path: &Path) -> Result<Connection> {
     if !path.exists() {
         private_file().open(path).map_err(|error| Error::file("create the database", path, error))?;
     }
-    let mut connection = Connection::open(path).map_err(|error| failure(path, &error))?;
-    let version = configure(&connection).and_then(|()| migrate(&mut connection));
-    refuse_newer(path, version.map_err(|error| failure(path, &error))?)?;
+    let mut connection = Connection::open(path)?;
+    configure(&connection)?;
+    refuse_newer(path, migrate(&mut connection)?)?;
     Ok(connection)
 }
 
@@ -130,10 +130,14 @@ fn refuse_newer(path: &Path, version: usize) -> Result<()> {
     .suggest("Upgrade mailbay. The file has not been changed."))
 }
 
-fn failure(path: &Path, error: &rusqlite::Error) -> Error {
-    Error::file("use the database", path, error).suggest("Check that the file can be written and the disk has room.")
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::other(format!("The database cannot be used: {error}."))
+            .suggest("Check that mailbay.db in MAILBAY_HOME can be written, and that the disk has room.")
+    }
 }
 
-fn now() -> i64 {
+/// In milliseconds since 1970, like every time in the file.
+pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }

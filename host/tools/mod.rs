@@ -43,8 +43,7 @@ pub fn list(setup: &Setup) -> Vec<Definition> {
 }
 
 /// None if there is no such tool.
-pub async fn call(setup: &Setup, name: &str, arguments: Value) -> Option<Result<Output>> {
-    let service = Service::new(setup);
+pub async fn call(setup: &Setup, service: Service, name: &str, arguments: Value) -> Option<Result<Output>> {
     if let Some(tool) = built_in::find(name) {
         return Some(tool.call(&service, arguments).await);
     }

@@ -14,7 +14,8 @@ use crate::model::Model;
 use crate::net::{Authorization, HttpClient, secure_url};
 use crate::plugins::{Grant, describe_right};
 use crate::runtime::Powers;
-use crate::runtime::abi::{Question, Request, Response, note};
+use crate::runtime::abi::{Question, Request, Response, SendOptions, note};
+use crate::util::fingerprint;
 
 /// The service gives up this much sooner than the host does, so that the workflow can still report it.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
@@ -32,10 +33,34 @@ impl Granted {
         service.accounts =
             service.accounts.narrowed(|account| workflow.grant.covers_account(&account.key), how_to_widen);
         service.deadline -= TIME_TO_ANSWER.min(service.deadline.duration_since(Instant::now()) / 10);
+        service.requester = format!("plugin {name}, for {}", service.requester);
         Self { workflow, service, may_write }
     }
 
     fn require(&self, right: &str) -> Result<()> {
+        self.require_granted(right)?;
+        if ["change-mail", "send-mail"].contains(&right) && !self.may_write {
+            let (name, action) = (self.workflow.plugin().name(), describe_right(right));
+            return Err(Error::denied(format!(
+                "The {name} plugin declares this call read-only, so it may not {action}."
+            )));
+        }
+        Ok(())
+    }
+
+    /// Replying, forwarding and sending a draft all read mail, and attaching a file reads a saved attachment.
+    fn check_reading(&self, arguments: &Value) -> Result<()> {
+        let names_mail = ["reply_to_id", "forward_id", "draft_id"].iter().any(|name| !arguments[name].is_null());
+        let names_file = arguments["attachments"].as_array().into_iter().flatten().any(|file| !file["path"].is_null());
+        if names_mail || names_file { self.require("read-mail") } else { Ok(()) }
+    }
+
+    /// One plugin's `once` keys mean nothing to another.
+    fn own_key(&self, once: &str) -> String {
+        fingerprint(["once", self.workflow.plugin().name(), once])
+    }
+
+    fn require_granted(&self, right: &str) -> Result<()> {
         let (plugin, action) = (self.workflow.plugin(), describe_right(right));
         let name = plugin.name();
         if !self.workflow.grant.has(right) {
@@ -45,11 +70,6 @@ impl Granted {
                 false => format!("{allow}, once its manifest asks for that."),
             };
             return Err(Error::denied(format!("The {name} plugin is not allowed to {action}.")).suggest(fix));
-        }
-        if ["change-mail", "send-mail"].contains(&right) && !self.may_write {
-            return Err(Error::denied(format!(
-                "The {name} plugin declares this call read-only, so it may not {action}."
-            )));
         }
         Ok(())
     }
@@ -91,11 +111,27 @@ impl Powers for Granted {
         let tool = built_in::find(tool)
             .ok_or_else(|| Error::invalid(format!("mailbay has no tool named {:?}.", note(tool))))?;
         self.require(tool.right)?;
+        self.check_reading(&arguments)?;
         Ok(tool.call(&self.service, arguments).await?.result)
     }
 
     async fn mail_ids(&self, arguments: Value, limit: u32) -> Result<Vec<String>> {
         self.require("read-mail")?;
         self.service.ids(built_in::parse(arguments)?, limit).await
+    }
+
+    async fn mail_send(&self, arguments: Value, options: SendOptions) -> Result<Value> {
+        self.require("send-mail")?;
+        if options.mark_read.is_some() {
+            self.require("change-mail")?;
+        }
+        let once = options.once.as_deref().map(|key| self.own_key(key));
+        self.check_reading(&arguments)?;
+        self.service.send(built_in::parse(arguments)?, SendOptions { once, ..options }).await
+    }
+
+    async fn mail_status(&self, once: &str) -> Result<Option<Value>> {
+        self.require_granted("send-mail")?;
+        self.service.outbox.status_of(&self.own_key(once)).await
     }
 }

@@ -1,0 +1,233 @@
+//! Builds a letter from a tool's arguments, and from the mail that it answers, forwards or continues.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::summary::{Decoded, written};
+use super::{Account, Service, files};
+use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_size, deliverable, parse_addresses};
+use crate::decode::{Address, Envelope, Text};
+use crate::error::{Error, Result};
+use crate::outbox::Original;
+use crate::util::first_chars;
+
+const MAX_ATTACHMENTS: usize = 100;
+/// How much of the mail being answered is kept for `outbox review`.
+const ORIGINAL_CHARS: usize = 4000;
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WriteArguments {
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
+    pub(super) account_name: String,
+    /// Addresses, each bare or as Name <address>.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
+    to: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
+    cc: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
+    bcc: Option<Vec<String>>,
+    subject: Option<String>,
+    text: Option<String>,
+    html: Option<String>,
+    /// Each has filename and content_base64, or the path of a file in mailbay's files folder.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
+    attachments: Option<Vec<Attached>>,
+    /// The id of a mail to answer. Fills in recipients, subject and thread.
+    reply_to_id: Option<String>,
+    #[serde(default)]
+    reply_all: bool,
+    /// The id of a mail to forward, with its attachments.
+    forward_id: Option<String>,
+    /// The id of a draft to start from.
+    pub(super) draft_id: Option<String>,
+    /// Calls with the same key send one mail between them.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
+    pub(super) idempotency_key: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Attached {
+    filename: Option<String>,
+    content_base64: Option<String>,
+    path: Option<String>,
+}
+
+pub struct Written {
+    pub letter: Letter,
+    /// The id of a message in the thread that it belongs to.
+    pub answers: Option<String>,
+    pub original: Option<Original>,
+}
+
+impl Service {
+    /// The attachments that the caller gave. None if the argument is left out.
+    pub(super) fn given_files(&self, arguments: &WriteArguments) -> Result<Option<Vec<File>>> {
+        let Some(attachments) = &arguments.attachments else { return Ok(None) };
+        if attachments.len() > MAX_ATTACHMENTS {
+            return Err(Error::invalid(format!("A mail may have at most {MAX_ATTACHMENTS} attachments.")));
+        }
+        let mut bytes = 0;
+        let files = attachments.iter().map(|attached| {
+            let file = self.given_file(attached)?;
+            bytes += file.content.len();
+            check_size(bytes).map(|()| file)
+        });
+        files.collect::<Result<_>>().map(Some)
+    }
+
+    fn given_file(&self, Attached { filename, content_base64, path }: &Attached) -> Result<File> {
+        let (name, content) = match (filename.as_deref(), content_base64, path) {
+            (Some(name), Some(encoded), None) => {
+                let content = STANDARD_PAD_INDIFFERENT.decode(encoded.replace(char::is_whitespace, ""));
+                (
+                    name,
+                    content.map_err(|error| {
+                        Error::invalid(format!("An attachment's content_base64 is broken: {error}"))
+                    })?,
+                )
+            }
+            (name, None, Some(path)) => {
+                let own_name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+                (name.unwrap_or(own_name), files::read(&self.settings.files_dir, path, MAX_CONTENT_BYTES)?)
+            }
+            _ => return Err(Error::invalid("An attachment has either `filename` and `content_base64`, or `path`.")),
+        };
+        let media_type = mime_guess::from_path(name).first_or_octet_stream().to_string();
+        Ok(File { name: name.into(), media_type, content_id: None, content })
+    }
+
+    /// What the caller gives wins over what a reply fills in, and that over what the draft holds.
+    pub(super) async fn letter(
+        &self,
+        account: &Account,
+        arguments: WriteArguments,
+        files: Option<Vec<File>>,
+    ) -> Result<Written> {
+        let [to, cc, bcc] = [&arguments.to, &arguments.cc, &arguments.bcc]
+            .map(|given| given.as_deref().map(parse_addresses).transpose());
+        let (to, cc, bcc) = (to?, cc?, bcc?);
+        if arguments.reply_to_id.is_some() && arguments.forward_id.is_some() {
+            return Err(Error::invalid("Give `reply_to_id` or `forward_id`, not both."));
+        }
+        let mut written = Written { letter: Letter::default(), answers: None, original: None };
+        if let Some(id) = &arguments.draft_id {
+            written.letter = self.reopen_draft(account, id).await?;
+            written.answers = (!written.letter.in_reply_to.is_empty()).then(|| id.clone());
+        }
+        let letter = &mut written.letter;
+        if arguments.text.is_some() || arguments.html.is_some() {
+            (letter.text, letter.html) = (arguments.text, arguments.html);
+        }
+        if let Some(files) = files {
+            letter.files = files;
+        }
+        if let Some(id) = arguments.reply_to_id {
+            let (message, text) = self.read(account, &id).await?;
+            answer(letter, message.mail.envelope(), &account.address(self.deadline).await?, arguments.reply_all);
+            (written.answers, written.original) = (Some(id), Some(original(&message, &text)));
+        } else if let Some(id) = arguments.forward_id {
+            let (mut message, text) = self.read(account, &id).await?;
+            letter.files.extend(self.files_of(account, &mut message).await?);
+            forward(letter, message.mail.envelope(), &text.plain);
+            written.original = Some(original(&message, &text));
+        }
+        for (field, given) in [(&mut letter.to, to), (&mut letter.cc, cc), (&mut letter.bcc, bcc)] {
+            *field = given.unwrap_or_else(|| std::mem::take(field));
+        }
+        letter.subject = arguments.subject.unwrap_or_else(|| letter.subject.replace(char::is_control, " "));
+        Ok(written)
+    }
+
+    async fn reopen_draft(&self, account: &Account, id: &str) -> Result<Letter> {
+        let (mut message, text) = self.read(account, id).await?;
+        if !message.is_marked("draft") {
+            return Err(
+                Error::invalid("That message is no draft.").suggest("List the folder `drafts` to see the drafts.")
+            );
+        }
+        let files = self.files_of(account, &mut message).await?;
+        Ok(Letter::reopened(&message.mail, text, files))
+    }
+
+    async fn files_of(&self, account: &Account, message: &mut Decoded) -> Result<Vec<File>> {
+        let attachments = message.mail.attachments();
+        check_size(attachments.iter().fold(0, |sum: usize, attachment| sum.saturating_add(attachment.size as usize)))?;
+        let mut files = Vec::new();
+        for attachment in attachments {
+            let content = self.attachment_bytes(account, message, &attachment).await?;
+            files.push(File::of(attachment, content));
+        }
+        Ok(files)
+    }
+}
+
+fn answer(letter: &mut Letter, original: &Envelope, own_address: &str, to_all: bool) {
+    let is_ours = |address: &Address| address.address.eq_ignore_ascii_case(own_address);
+    let senders = if original.reply_to.is_empty() { &original.from } else { &original.reply_to };
+    // Answering our own mail continues it, to those whom it went to.
+    let is_follow_up = senders.iter().all(is_ours) && !senders.is_empty() && !original.to.iter().all(is_ours);
+    letter.to =
+        if is_follow_up { original.to.iter().filter(|to| !is_ours(to)).cloned().collect() } else { senders.clone() };
+    if to_all {
+        let mut seen: std::collections::HashSet<_> = letter.to.iter().map(|to| to.address.to_lowercase()).collect();
+        let others = original.to.iter().chain(&original.cc).filter(|other| !is_ours(other));
+        letter.cc = others.filter(|other| seen.insert(other.address.to_lowercase())).filter_map(deliverable).collect();
+    }
+    letter.subject = prefixed("Re:", &original.subject);
+    // RFC 5322, section 3.6.4.
+    let ancestors = if original.references.is_empty() { &original.in_reply_to } else { &original.references };
+    letter.references = ancestors.iter().chain(&original.message_id).cloned().collect();
+    letter.in_reply_to = original.message_id.iter().cloned().collect();
+}
+
+fn forward(letter: &mut Letter, original: &Envelope, text: &str) {
+    let (from, to) = (written(&original.from).join(", "), written(&original.to).join(", "));
+    let (date, subject) = (original.date.as_deref().unwrap_or_default(), &original.subject);
+    let quoted = format!(
+        "---------- Forwarded message ----------\nFrom: {from}\nDate: {date}\nSubject: {subject}\nTo: {to}\n\n{text}"
+    );
+    if let Some(html) = &mut letter.html {
+        let escaped = quoted.replace('&', "&amp;").replace('<', "&lt;");
+        html.push_str(&format!("<div style=\"white-space: pre-wrap\">\n{escaped}</div>"));
+    }
+    if letter.text.is_some() || letter.html.is_none() {
+        letter.text = Some(letter.text.take().map(|own| own + "\n\n").unwrap_or_default() + &quoted);
+    }
+    letter.subject = prefixed("Fwd:", subject);
+}
+
+fn prefixed(prefix: &str, subject: &str) -> String {
+    let has_it = subject.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    first_chars(&if has_it { subject.into() } else { format!("{prefix} {subject}") }, 1000).trim_end().into()
+}
+
+fn original(message: &Decoded, text: &Text) -> Original {
+    let envelope = message.mail.envelope();
+    Original {
+        from: written(&envelope.from).join(", "),
+        senders: envelope.from.iter().chain(&envelope.reply_to).map(|sender| sender.address.clone()).collect(),
+        subject: envelope.subject.clone(),
+        text: first_chars(&text.plain, ORIGINAL_CHARS).into(),
+    }
+}
+
+/// Models often give one string where the schema asks for an array.
+pub(super) fn one_or_many<'de, D: Deserializer<'de>, T: From<Vec<String>>>(deserializer: D) -> Result<T, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or an array of strings")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Given::deserialize(deserializer)? {
+        Given::One(one) => vec![one].into(),
+        Given::Many(many) => many.into(),
+    })
+}

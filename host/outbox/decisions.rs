@@ -1,0 +1,130 @@
+//! What a person can do with the outbox. Only the command line calls these; no tool can.
+
+use super::delivery::account_of;
+use super::lease::Lease;
+use super::{Item, Opened, Outbox, Status, guards};
+use crate::compose::{File, Letter};
+use crate::decode::Text;
+use crate::error::{Error, Result};
+use crate::mail::Service;
+use crate::store::{Ledger, now};
+
+const RECENT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
+
+impl Outbox {
+    /// Open items, and those finished in the last week or, with `all`, ever. Oldest first.
+    pub async fn list(&self, all: bool) -> Result<Vec<Item>> {
+        self.settle_all().await?;
+        self.store
+            .read_outbox(move |ledger| ledger.open_or_changed_since(if all { 0 } else { now() - RECENT_MS }))
+            .await
+    }
+
+    pub async fn open(&self, id: &str) -> Result<Opened> {
+        let id = self.present(id).await?.id;
+        self.store
+            .read_outbox(move |ledger| ledger.open(ledger.item(&id)?.ok_or_else(|| Error::other("It is gone."))?))
+            .await
+    }
+
+    /// Sends the mail that was `shown`, if it still waits and is unchanged. Gives the item as it then stands.
+    pub async fn approve(&self, service: &Service, shown: &Item) -> Result<Item> {
+        service.require_writable()?;
+        if service.settings.demo {
+            return Err(Error::denied("The demo never sends, so this mail stays held."));
+        }
+        let (caller, message_id) = (service.clone(), shown.state.message_id.clone());
+        let claim = move |ledger: &Ledger, item: &mut Item, attempt: &str| {
+            let (Status::Held | Status::Failed, Some(details)) = (item.status, &item.details) else { return Ok(()) };
+            if item.state.message_id != message_id {
+                return Err(Error::invalid("The mail was edited after it was shown.").suggest("Look at it again."));
+            }
+            item.claim(attempt, !guards::is_for_manager(&caller.settings, &details.recipients), now());
+            ledger.audit(&item.id, &caller.requester, "approved")
+        };
+        self.change_and_deliver(service, shown, claim).await
+    }
+
+    pub async fn reject(&self, service: &Service, id: &str) -> Result<Item> {
+        let actor = service.requester.clone();
+        let reject = self.change(id, move |ledger, mut item| {
+            if item.status != Status::Rejected {
+                require(&item, &[Status::Held, Status::Failed], "rejected")?;
+                item.reject();
+                ledger.audit(&item.id, &actor, "rejected")?;
+                ledger.save(&mut item)?;
+            }
+            Ok(item)
+        });
+        reject.await
+    }
+
+    /// Records what a person has found out about an `unknown` item. It sends nothing.
+    pub async fn resolve(&self, service: &Service, id: &str, was_sent: bool) -> Result<Item> {
+        let (item, actor) = (self.present(id).await?, service.requester.clone());
+        let settle = move |ledger: &Ledger, item: &mut Item| {
+            require(item, &[Status::Unknown], "resolved")?;
+            item.state.committing = false;
+            if was_sent {
+                item.sent()
+            } else {
+                item.fail(&Error::other("A person found that it had not been sent."))
+            }
+            ledger.audit(&item.id, &actor, &format!("resolved as {}", item.status))
+        };
+        if was_sent && !service.settings.read_only && account_of(service, &item).await.is_ok() {
+            let settle_and_follow_up = move |ledger: &Ledger, item: &mut Item, attempt: &str| {
+                item.attempt = Some(attempt.into());
+                settle(ledger, item)
+            };
+            return self.change_and_deliver(service, &item, settle_and_follow_up).await;
+        }
+        self.change(id, move |ledger, mut item| {
+            settle(ledger, &mut item).and_then(|()| ledger.save(&mut item)).map(|()| item)
+        })
+        .await
+    }
+
+    /// Gives a waiting mail another text, in place of both its text and its HTML.
+    pub async fn edit(&self, service: &Service, opened: &Opened, text: String) -> Result<()> {
+        let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
+        let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
+        let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
+        let files = files.map(|(content, file)| File::of(file, content)).collect();
+        let composed = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files)
+            .compose(sender, false)?;
+        let actor = service.requester.clone();
+        let edit = self.change(&opened.item.id, move |ledger, mut item| {
+            require(&item, &[Status::Held], "edited")?;
+            item.state.message_id = composed.message_id;
+            ledger.save_mail(&item.id, &composed.raw)?;
+            ledger.audit(&item.id, &actor, "edited")?;
+            ledger.save(&mut item)
+        });
+        edit.await
+    }
+
+    /// `change` may take the item for the attempt that it is given, which is then carried out.
+    async fn change_and_deliver(
+        &self,
+        service: &Service,
+        item: &Item,
+        change: impl FnOnce(&Ledger, &mut Item, &str) -> Result<()> + Send + 'static,
+    ) -> Result<Item> {
+        let (account, lease) = (account_of(service, item).await?, Lease::take(&self.locks)?);
+        let attempt = lease.name.clone();
+        let changed = self.change(&item.id, move |ledger, mut item| {
+            change(ledger, &mut item, &attempt)?;
+            ledger.save(&mut item).map(|()| item)
+        });
+        if let Some(delivery) = self.deliver(account, &changed.await?, lease) {
+            delivery.await?;
+        }
+        self.present(&item.id).await
+    }
+}
+
+fn require(item: &Item, statuses: &[Status], action: &str) -> Result<()> {
+    let refusal = || Error::invalid(format!("Item {} is {}, so it cannot be {action}.", item.id, item.status));
+    statuses.contains(&item.status).then_some(()).ok_or_else(refusal)
+}

@@ -1,0 +1,50 @@
+//! Which mail may leave without a person's approval.
+
+use crate::config::Settings;
+use crate::error::Result;
+use crate::store::{Ledger, now};
+
+const HOUR_MS: i64 = 60 * 60 * 1000;
+const HOW_TO_APPROVE: &str = "To send it, run `mailbay outbox review`.";
+
+/// Why the mail must wait, if it must. `asked` is a workflow's own reason.
+pub fn reason_to_hold(
+    ledger: &Ledger,
+    settings: &Settings,
+    recipients: &[String],
+    asked: Option<String>,
+) -> Result<Option<String>> {
+    if settings.demo {
+        return Ok(Some(format!("{} The demo never sends.", asked.unwrap_or_default()).trim_start().into()));
+    }
+    let for_manager = is_for_manager(settings, recipients);
+    let reason = if let Some(asked) = asked {
+        asked
+    } else if !(settings.send_real_emails || (settings.alert_manager && for_manager)) {
+        "SEND_REAL_EMAILS is not true, so mail waits for approval.".into()
+    } else if for_manager {
+        return Ok(None);
+    } else if let Some(outsider) = recipients.iter().find(|recipient| !is_allowed(settings, recipient)) {
+        format!("{outsider} is not in MAILBAY_ALLOWED_RECIPIENTS.")
+    } else if ledger.count_sent_since(now() - HOUR_MS)? >= settings.sends_per_hour {
+        format!("The limit of {} mails an hour (MAILBAY_SENDS_PER_HOUR) is reached.", settings.sends_per_hour)
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(format!("{reason} {HOW_TO_APPROVE}")))
+}
+
+/// Mail to the manager alone is outside both limits.
+pub fn is_for_manager(settings: &Settings, recipients: &[String]) -> bool {
+    matches!((recipients, &settings.manager_email), ([only], Some(manager)) if only.eq_ignore_ascii_case(manager))
+}
+
+fn is_allowed(settings: &Settings, recipient: &str) -> bool {
+    let (local, domain) = recipient.rsplit_once('@').unwrap_or_default();
+    // Old relays take `user%elsewhere@domain` and `elsewhere!user@domain` on to another domain.
+    let whole_domain = (!local.contains(['%', '!'])).then(|| format!("*@{domain}"));
+    let matches = |rule: &String| {
+        rule.eq_ignore_ascii_case(recipient) || whole_domain.as_ref().is_some_and(|any| rule.eq_ignore_ascii_case(any))
+    };
+    settings.allowed_recipients.is_empty() || settings.allowed_recipients.iter().any(matches)
+}

@@ -1,0 +1,183 @@
+//! Takes in a request to send: a repeat of an earlier one, or a new item that is held or claimed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::task::JoinHandle;
+
+use super::item::State;
+use super::lease::Lease;
+use super::{Details, Item, Outbox, Status, guards};
+use crate::compose::Composed;
+use crate::error::{Error, Result};
+use crate::mail::{Account, Service};
+use crate::store::{Ledger, now};
+use crate::util::random;
+
+const SAME_CONTENT_MS: i64 = 10 * 60 * 1000;
+/// How often a repeated call looks at a send that another call is making.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long it does so, before it answers `sending`.
+const POLL_TIME: Duration = Duration::from_secs(3);
+
+/// What makes two requests the same mail. All but the mailbox are hashes.
+#[derive(Clone)]
+pub struct Identity {
+    pub mailbox: String,
+    pub content_hash: String,
+    /// The caller's `idempotency_key`.
+    pub key: Option<String>,
+    /// A workflow's key, which holds whatever the content is.
+    pub once: Option<String>,
+}
+
+pub struct NewMail {
+    pub composed: Composed,
+    pub details: Details,
+    /// Further people whom it concerns.
+    pub about: Vec<String>,
+    /// A workflow's reason to hold it.
+    pub hold: Option<String>,
+}
+
+impl Outbox {
+    pub async fn knows(&self, identity: &Identity) -> Result<bool> {
+        let identity = identity.clone();
+        self.store.read_outbox(move |ledger| Ok(identity.earlier(ledger)?.is_some())).await
+    }
+
+    /// `mail` may be left out for a request that the outbox [`knows`](Self::knows).
+    pub async fn submit(
+        &self,
+        service: &Service,
+        account: &Arc<Account>,
+        identity: Identity,
+        mail: Option<NewMail>,
+    ) -> Result<Value> {
+        let (outbox, caller, sender) = (self.clone(), service.clone(), account.clone());
+        // In a task of its own, so that a caller who gives up cannot come between the claim and the delivery.
+        let (item, delivery) =
+            self.sends.spawn(async move { outbox.admit(caller, sender, identity, mail).await }).await??;
+        match delivery {
+            Some(delivery) => {
+                drop(tokio::time::timeout_at(service.deadline, delivery).await);
+                self.present(&item.id).await?.outcome()
+            }
+            None => self.wait_briefly(item, service).await?.outcome(),
+        }
+    }
+
+    async fn admit(
+        self,
+        caller: Service,
+        account: Arc<Account>,
+        identity: Identity,
+        mail: Option<NewMail>,
+    ) -> Result<(Item, Option<JoinHandle<()>>)> {
+        let lease = Lease::take(&self.locks)?;
+        let (outbox, name, attempt) = (self.clone(), account.name.clone(), lease.name.clone());
+        let item = self.store.change_outbox(move |ledger| {
+            let (mut item, hold) = match (identity.earlier(ledger)?, mail) {
+                (Some(earlier), _) => (outbox.settled(ledger, earlier)?, None),
+                (None, Some(mail)) => identity.store(ledger, name, mail)?,
+                (None, None) => {
+                    return Err(Error::other("The ten minutes for a repeat ended just now.").suggest("Try again."));
+                }
+            };
+            identity.key.iter().chain(&identity.once).try_for_each(|key| ledger.add_key(&item.id, key))?;
+            // A `once` key may stand for a mail of another mailbox, which this account must not send.
+            if item.mailbox != identity.mailbox {
+                return Ok(item);
+            }
+            if item.status == Status::Failed {
+                hold_or_claim(ledger, &caller, &mut item, hold, &attempt)?;
+            }
+            outbox.adopt(ledger, item, &attempt)
+        });
+        let item = item.await?;
+        let delivery = self.deliver(account, &item, lease);
+        Ok((item, delivery))
+    }
+
+    /// How the mail with this `once` key stands, with its text.
+    pub async fn status_of(&self, once: &str) -> Result<Option<Value>> {
+        let once = once.to_owned();
+        let Some(item) = self.store.read_outbox(move |ledger| ledger.item_with_key(&once)).await? else {
+            return Ok(None);
+        };
+        let opened = self.open(&item.id).await?;
+        let mut standing = opened.item.standing();
+        standing["text"] = opened.text.into();
+        Ok(Some(standing))
+    }
+
+    async fn wait_briefly(&self, mut item: Item, service: &Service) -> Result<Item> {
+        let until = service.deadline.min(tokio::time::Instant::now() + POLL_TIME);
+        while item.attempt.is_some() && tokio::time::Instant::now() + POLL_INTERVAL < until {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            item = self.present(&item.id).await?;
+        }
+        Ok(item)
+    }
+}
+
+impl Identity {
+    fn earlier(&self, ledger: &Ledger) -> Result<Option<Item>> {
+        if let Some(once) = &self.once {
+            return ledger.item_with_key(once);
+        }
+        match self.key.as_deref().map(|key| ledger.item_with_key(key)).transpose()?.flatten() {
+            Some(item) if item.content_hash != self.content_hash => {
+                let message =
+                    format!("This idempotency_key belongs to another mail (outbox item {}, {}).", item.id, item.status);
+                Err(Error::invalid(message).suggest("Use a new key for a new mail."))
+            }
+            Some(item) => Ok(Some(item)),
+            None => ledger.item_with_content(&self.content_hash, now() - SAME_CONTENT_MS),
+        }
+    }
+
+    /// A new item starts as `failed`: certainly not sent, and ready to be tried.
+    fn store(&self, ledger: &Ledger, account: String, mail: NewMail) -> Result<(Item, Option<String>)> {
+        let NewMail { composed, details, about, hold } = mail;
+        let senders = details.original.iter().flat_map(|original| &original.senders);
+        let people: Vec<_> = details.recipients.iter().chain(senders).cloned().chain(about).collect();
+        let mut item = Item {
+            id: hex::encode(random::<6>()?),
+            mailbox: self.mailbox.clone(),
+            account,
+            content_hash: self.content_hash.clone(),
+            status: Status::Failed,
+            attempt: None,
+            counted_at: None,
+            created_at: now(),
+            updated_at: now(),
+            state: State { message_id: composed.message_id, ..State::default() },
+            details: Some(details),
+        };
+        ledger.save(&mut item)?;
+        ledger.save_mail(&item.id, &composed.raw)?;
+        people.iter().try_for_each(|address| ledger.add_person(&item.id, address))?;
+        Ok((item, hold))
+    }
+}
+
+fn hold_or_claim(
+    ledger: &Ledger,
+    caller: &Service,
+    item: &mut Item,
+    asked: Option<String>,
+    attempt: &str,
+) -> Result<()> {
+    let recipients = item.details.as_ref().map(|details| details.recipients.clone()).unwrap_or_default();
+    ledger.audit(&item.id, &caller.requester, "requested")?;
+    match guards::reason_to_hold(ledger, &caller.settings, &recipients, asked)? {
+        Some(reason) => {
+            item.hold(reason);
+            ledger.audit(&item.id, "mailbay", "held")?;
+        }
+        None => item.claim(attempt, !guards::is_for_manager(&caller.settings, &recipients), now()),
+    }
+    ledger.save(item)
+}

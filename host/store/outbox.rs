@@ -1,0 +1,143 @@
+//! The outbox's rows. The rules that move an item from one status to another are in `outbox`.
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+
+use super::{Store, now};
+use crate::error::Result;
+use crate::outbox::{Event, Item};
+
+/// The outbox within one transaction.
+pub struct Ledger<'a>(pub(super) &'a Connection);
+
+impl Store {
+    pub async fn read_outbox<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read(|connection| work(&Ledger(&*connection.transaction()?))).await
+    }
+
+    pub async fn change_outbox<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.write(|transaction| work(&Ledger(transaction))).await
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+}
+
+impl Ledger<'_> {
+    pub fn item(&self, id: &str) -> Result<Option<Item>> {
+        Ok(self.select("id = ?", [id])?.pop())
+    }
+
+    pub fn item_with_key(&self, key: &str) -> Result<Option<Item>> {
+        Ok(self.select("id = (SELECT item FROM outbox_keys WHERE key = ?)", [key])?.pop())
+    }
+
+    /// The latest with this content that is still open, or has changed since then.
+    pub fn item_with_content(&self, hash: &str, since: i64) -> Result<Option<Item>> {
+        let condition = "content_hash = ? AND (updated_at >= ? OR status IN ('held', 'sending', 'unknown'))";
+        Ok(self.select(condition, params![hash, since])?.pop())
+    }
+
+    pub fn open_or_changed_since(&self, since: i64) -> Result<Vec<Item>> {
+        self.select("updated_at >= ? OR status IN ('held', 'sending', 'unknown')", [since])
+    }
+
+    /// Those that some process is working on, or was when it died.
+    pub fn attempted(&self) -> Result<Vec<Item>> {
+        self.select("id IN (SELECT id FROM outbox WHERE attempt IS NOT NULL)", [])
+    }
+
+    pub(super) fn concerning(&self, address: &str) -> Result<Vec<Item>> {
+        self.select("id IN (SELECT item FROM outbox_people WHERE address = ?)", [address])
+    }
+
+    pub fn count_sent_since(&self, since: i64) -> Result<u32> {
+        Ok(self.0.query_row("SELECT count(*) FROM outbox WHERE counted_at >= ?", [since], |row| row.get(0))?)
+    }
+
+    pub fn save(&self, item: &mut Item) -> Result<()> {
+        item.updated_at = now();
+        let (state, details) =
+            (serde_json::to_string(&item.state)?, item.details.as_ref().map(serde_json::to_string).transpose()?);
+        let mut statement = self.0.prepare_cached(
+            "INSERT INTO outbox VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE
+             SET status = ?5, attempt = ?6, counted_at = ?7, updated_at = ?9, state = ?10, details = ?11",
+        )?;
+        let Item { id, mailbox, account, content_hash, attempt, counted_at, created_at, updated_at, .. } = item;
+        let status = item.status.to_string();
+        let values = params![
+            *id,
+            *mailbox,
+            *account,
+            *content_hash,
+            status,
+            *attempt,
+            *counted_at,
+            *created_at,
+            *updated_at,
+            state,
+            details
+        ];
+        Ok(statement.execute(values).map(drop)?)
+    }
+
+    pub fn mail(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.0.query_row("SELECT raw FROM outbox_mail WHERE item = ?", [id], |row| row.get(0)).optional()?)
+    }
+
+    pub fn save_mail(&self, id: &str, raw: &[u8]) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO outbox_mail VALUES (?, ?)", params![id, raw])
+    }
+
+    pub fn add_key(&self, id: &str, key: &str) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO outbox_keys VALUES (?, ?)", [key, id])
+    }
+
+    pub fn add_person(&self, id: &str, address: &str) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO outbox_people VALUES (?, ?)", [&address.trim().to_lowercase(), id])
+    }
+
+    pub fn audit(&self, id: &str, actor: &str, event: &str) -> Result<()> {
+        self.execute("INSERT INTO audit VALUES (?, ?, ?, ?)", params![id, now(), actor, event])
+    }
+
+    pub fn trail(&self, id: &str) -> Result<Vec<Event>> {
+        let mut statement =
+            self.0.prepare_cached("SELECT at, actor, event FROM audit WHERE item = ? ORDER BY rowid")?;
+        let events =
+            statement.query_map([id], |row| Ok(Event { at: row.get(0)?, actor: row.get(1)?, event: row.get(2)? }))?;
+        Ok(events.collect::<rusqlite::Result<_>>()?)
+    }
+
+    pub(super) fn execute(&self, statement: &str, values: impl Params) -> Result<()> {
+        Ok(self.0.prepare_cached(statement)?.execute(values).map(drop)?)
+    }
+
+    /// Oldest first.
+    fn select(&self, condition: &'static str, values: impl Params) -> Result<Vec<Item>> {
+        let mut statement = self.0.prepare_cached(&format!("SELECT * FROM outbox WHERE {condition} ORDER BY rowid"))?;
+        statement.query_and_then(values, item)?.collect()
+    }
+}
+
+fn item(row: &Row) -> Result<Item> {
+    Ok(Item {
+        id: row.get("id")?,
+        mailbox: row.get("mailbox")?,
+        account: row.get("account")?,
+        content_hash: row.get("content_hash")?,
+        status: serde_json::from_value(row.get::<_, String>("status")?.into())?,
+        attempt: row.get("attempt")?,
+        counted_at: row.get("counted_at")?,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+        state: serde_json::from_str(&row.get::<_, String>("state")?)?,
+        details: row.get::<_, Option<String>>("details")?.as_deref().map(serde_json::from_str).transpose()?,
+    })
+}
