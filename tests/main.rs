@@ -5,6 +5,7 @@
 mod account;
 mod decoding;
 mod demo;
+mod gmail;
 mod http;
 mod servers;
 mod support;

@@ -1,0 +1,84 @@
+//! What calls cost, and what happens when Gmail refuses them.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::{Fixture, anns, assert_mentions, subjects};
+use crate::support::Mail;
+use crate::support::gmail::Fault;
+
+#[test]
+fn a_first_list_is_cheap_and_a_second_nearly_free() {
+    let fixture = Fixture::new();
+    let Fixture { gmail, ann, home } = &fixture;
+    let ids = fixture.fill(40);
+    ann.add(&Mail::new("Plan").attach("plan.pdf", "application/pdf", "%PDF"));
+    let client = home.serve();
+    gmail.answer_in_waves(Duration::from_millis(400));
+    assert_eq!(subjects(&client.ok("list_emails", json!({}))).len(), 20);
+    // The token, the ids and the headers.
+    assert_eq!((gmail.units(), gmail.round_trips()), (415, 3), "{:#?}", gmail.requests());
+
+    gmail.answer_in_waves(Duration::ZERO);
+    gmail.forget_requests();
+    let again = client.ok("list_emails", json!({}));
+    assert_eq!((gmail.units(), &again["emails"][0]["hasAttachments"]), (10, &json!(true)));
+
+    gmail.forget_requests();
+    ann.set_labels(&ids[39], &["INBOX"]);
+    ann.add(&Mail::new("Fresh"));
+    let changed = client.ok("list_emails", json!({}));
+    assert_eq!(subjects(&changed)[..4], ["Fresh", "Plan", "Mail 39", "Mail 38"]);
+    assert_eq!(json!([changed["emails"][2]["isUnread"], changed["emails"][3]["isUnread"]]), json!([false, true]));
+    assert_eq!(gmail.units(), 30);
+}
+
+#[test]
+fn only_the_refused_items_are_tried_again() {
+    let fixture = Fixture::new();
+    let ids = fixture.fill(6);
+    let faults = [(429, "rateLimitExceeded"), (403, "userRateLimitExceeded"), (503, "backendError")];
+    for (id, (status, reason)) in ids.iter().zip(faults) {
+        fixture.gmail.inject(id, Fault::Refuse(status, reason), 1);
+    }
+    let page = fixture.home.call("list_emails", json!({})).unwrap();
+    assert_eq!((subjects(&page).len(), page.get("warnings")), (6, None));
+    assert_eq!(ids.iter().map(|id| fixture.gmail.count(id)).collect::<Vec<_>>(), [2, 2, 2, 1, 1, 1]);
+}
+
+#[test]
+fn what_is_still_missing_is_reported() {
+    let mut fixture = Fixture::new();
+    let ids = fixture.fill(3);
+    fixture.gmail.inject(&ids[1], Fault::Refuse(429, "rateLimitExceeded"), usize::MAX);
+    let client = fixture.home.set("MAILBAY_TIMEOUT", 8).serve();
+    let page = client.ok("list_emails", json!({}));
+    assert_eq!(subjects(&page), ["Mail 2", "Mail 0"]);
+    assert_mentions(&page["warnings"], "1 of the matching mails could not be fetched");
+
+    fixture.gmail.clear_faults();
+    assert_eq!(subjects(&client.ok("list_emails", json!({}))).len(), 3);
+}
+
+#[test]
+fn a_refusal_that_will_not_pass_is_not_retried() {
+    let Fixture { gmail, home, .. } = Fixture::new();
+    gmail.inject("GET /labels", Fault::Refuse(403, "dailyLimitExceeded"), usize::MAX);
+    assert_mentions(&home.call("get_unread_count", anns(json!({}))).unwrap_err(), "quota for the day");
+    assert_eq!(gmail.count("GET /labels"), 1);
+}
+
+#[test]
+fn the_minutes_quota_is_never_overrun() {
+    let mut fixture = Fixture::new();
+    let ids = fixture.fill(30);
+    fixture.gmail.set_quota(300);
+    let client = fixture.home.set("EMAIL_GMAIL_ANN_QUOTA_PER_MINUTE", 300).set("MAILBAY_TIMEOUT", 10).serve();
+    let page = client.ok("list_emails", json!({}));
+    assert_eq!(subjects(&page).len(), 14);
+    assert_mentions(&page["warnings"], "6 of the matching mails");
+    let error = client.err("get_email_detail", anns(json!({"email_id": ids[29]})));
+    assert_mentions(&error["data"]["suggestion"], "Try again in");
+    assert!(fixture.gmail.requests().iter().all(|seen| !seen.over_quota));
+}
