@@ -23,7 +23,7 @@ pub struct Renewal {
 impl Keyring {
     pub async fn renewal(&self, configured: &Secret) -> Result<Renewal> {
         let (keyring, original) = (self.clone(), self.open(configured).await?);
-        let name = fingerprint([original.expose_secret()]);
+        let name = file_name(&original);
         let path = self.home.sign_ins().join(&name);
         let renewal = tokio::task::spawn_blocking(move || {
             // Most servers never rotate, so a home that cannot be written must not stop a refresh.
@@ -36,6 +36,13 @@ impl Keyring {
             Renewal { token: kept.unwrap_or(original), keyring, path, _lock: lock }
         });
         Ok(renewal.await?)
+    }
+
+    /// For a sign-in that is no longer configured. Most never had a successor.
+    pub async fn forget_renewal(&self, configured: &Secret) {
+        if let Ok(original) = self.open(configured).await {
+            std::fs::remove_file(self.home.sign_ins().join(file_name(&original))).ok();
+        }
     }
 }
 
@@ -50,4 +57,8 @@ impl Renewal {
             tracing::warn!("The renewed sign-in could not be kept, so it may end early. {error}");
         }
     }
+}
+
+fn file_name(original: &SecretString) -> String {
+    fingerprint([original.expose_secret()])
 }

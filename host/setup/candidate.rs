@@ -90,14 +90,21 @@ impl<'a> Candidate<'a> {
         self.account()?.provider()?.check_smtp(Service::new(self.setup).fan_out_deadline()).await
     }
 
-    pub fn save(self) -> Result<()> {
+    /// Every change of an account replaces or removes its login, so what is kept of the old one goes too.
+    pub async fn save(self) -> Result<()> {
         let (settings, algorithm) = (&self.setup.settings, Algorithm::configured(&self.setup.settings)?);
         let line = |(key, value): (&str, &SecretString)| match self.keys.spellings(key) {
             [_, encrypted] if self.keys.is_secret(key) => Ok((encrypted, self.setup.keyring.seal(value, algorithm)?)),
             [plain, _] => Ok((plain, value.expose_secret().to_owned())),
         };
         let edit = EnvEdit { remove: self.replaced()?, add: self.values().map(line).collect::<Result<_>>()? };
-        edit.apply(&settings.env_file, &settings.home)
+        edit.apply(&settings.env_file, &settings.home)?;
+
+        let [variable, _] = self.keys.spellings("REFRESH_TOKEN");
+        if let Ok(Some(old)) = settings.variables.secret(&variable) {
+            self.setup.keyring.forget_renewal(&old).await;
+        }
+        Ok(())
     }
 
     fn values(&self) -> impl Iterator<Item = (&str, &SecretString)> {

@@ -7,15 +7,25 @@ pub struct Preset {
     pub note: &'static str,
     /// Only a browser sign-in will do, although the provider also takes passwords.
     pub needs_oauth: bool,
+    /// The settings that a browser sign-in needs there.
+    pub sign_in: &'static [(&'static str, &'static str)],
     /// Keys and values. `{mx}` stands for the domain's mail exchanger.
-    settings: &'static [&'static [(&'static str, &'static str)]],
+    settings: &'static [(&'static str, &'static str)],
     domains: &'static [&'static str],
     /// How the mail exchangers of customers' own domains end.
     exchangers: &'static [&'static str],
 }
 
-const IMAP: Preset =
-    Preset { name: "", provider: "imap", note: "", needs_oauth: false, settings: &[], domains: &[], exchangers: &[] };
+const IMAP: Preset = Preset {
+    name: "",
+    provider: "imap",
+    note: "",
+    needs_oauth: false,
+    sign_in: &[],
+    settings: &[],
+    domains: &[],
+    exchangers: &[],
+};
 
 pub const GMAIL: Preset = Preset {
     name: "Gmail",
@@ -27,18 +37,19 @@ pub const GMAIL: Preset = Preset {
     ..IMAP
 };
 
-const MICROSOFT: &[(&str, &str)] = &[
-    ("HOST", "outlook.office365.com"),
-    ("SMTP_PORT", "587"),
-    ("AUTH_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/authorize"),
-    ("TOKEN_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/token"),
-    (
-        "OAUTH_SCOPES",
-        "offline_access,https://outlook.office.com/IMAP.AccessAsUser.All,https://outlook.office.com/SMTP.Send",
-    ),
-];
-const MICROSOFT_NOTE: &str =
-    "Microsoft takes no passwords. You need the client id of an app registration; docs/accounts.md has the steps.";
+const MICROSOFT: Preset = Preset {
+    note: "Microsoft takes no passwords. You need the client id of an app registration; docs/accounts.md has the steps.",
+    needs_oauth: true,
+    sign_in: &[
+        ("AUTH_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/authorize"),
+        ("TOKEN_URL", "https://login.microsoftonline.com/common/oauth2/v2.0/token"),
+        (
+            "OAUTH_SCOPES",
+            "offline_access,https://outlook.office.com/IMAP.AccessAsUser.All,https://outlook.office.com/SMTP.Send",
+        ),
+    ],
+    ..IMAP
+};
 
 /// Where several fit, the first is the usual one.
 const PRESETS: &[Preset] = &[
@@ -47,29 +58,30 @@ const PRESETS: &[Preset] = &[
         name: "Gmail over IMAP",
         provider: "imap",
         note: "Use an app password from https://myaccount.google.com/apppasswords.",
-        settings: &[&[("HOST", "imap.gmail.com"), ("SMTP_HOST", "smtp.gmail.com")]],
+        settings: &[("HOST", "imap.gmail.com"), ("SMTP_HOST", "smtp.gmail.com")],
+        sign_in: &[
+            ("AUTH_URL", "https://accounts.google.com/o/oauth2/v2/auth"),
+            ("TOKEN_URL", "https://oauth2.googleapis.com/token"),
+            ("OAUTH_SCOPES", "https://mail.google.com/"),
+        ],
         ..GMAIL
     },
     Preset {
         name: "Microsoft 365",
-        note: MICROSOFT_NOTE,
-        needs_oauth: true,
-        settings: &[MICROSOFT, &[("SMTP_HOST", "smtp.office365.com")]],
+        settings: &[("HOST", "outlook.office365.com"), ("SMTP_PORT", "587"), ("SMTP_HOST", "smtp.office365.com")],
         exchangers: &["protection.outlook.com", "mx.microsoft"],
-        ..IMAP
+        ..MICROSOFT
     },
     Preset {
         name: "Outlook.com",
-        note: MICROSOFT_NOTE,
-        needs_oauth: true,
-        settings: &[MICROSOFT, &[("SMTP_HOST", "smtp-mail.outlook.com")]],
+        settings: &[("HOST", "outlook.office365.com"), ("SMTP_PORT", "587"), ("SMTP_HOST", "smtp-mail.outlook.com")],
         domains: &["outlook.com", "outlook.jp", "hotmail.com", "hotmail.co.jp", "hotmail.se", "live.com", "msn.com"],
-        ..IMAP
+        ..MICROSOFT
     },
     Preset {
         name: "iCloud",
         note: "Use an app-specific password from https://account.apple.com.",
-        settings: &[&[("HOST", "imap.mail.me.com"), ("SMTP_HOST", "smtp.mail.me.com"), ("SMTP_PORT", "587")]],
+        settings: &[("HOST", "imap.mail.me.com"), ("SMTP_HOST", "smtp.mail.me.com"), ("SMTP_PORT", "587")],
         domains: &["icloud.com", "me.com", "mac.com"],
         exchangers: &["mail.icloud.com"],
         ..IMAP
@@ -77,14 +89,14 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "Yahoo",
         note: "Use an app password. After a few wrong ones, Yahoo locks the account for about an hour.",
-        settings: &[&[("HOST", "imap.mail.yahoo.com"), ("SMTP_HOST", "smtp.mail.yahoo.com")]],
+        settings: &[("HOST", "imap.mail.yahoo.com"), ("SMTP_HOST", "smtp.mail.yahoo.com")],
         domains: &["yahoo.com", "ymail.com", "rocketmail.com"],
         ..IMAP
     },
     Preset {
         name: "Fastmail",
         note: "Use an app password. The Basic plan has no IMAP.",
-        settings: &[&[("HOST", "imap.fastmail.com"), ("SMTP_HOST", "smtp.fastmail.com")]],
+        settings: &[("HOST", "imap.fastmail.com"), ("SMTP_HOST", "smtp.fastmail.com")],
         domains: &["fastmail.com", "fastmail.fm"],
         exchangers: &["messagingengine.com"],
         ..IMAP
@@ -92,7 +104,7 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "NetEase 163",
         note: "Switch IMAP on in the web mail's settings, and use the authorization code as the password.",
-        settings: &[&[("HOST", "imap.163.com"), ("SMTP_HOST", "smtp.163.com")]],
+        settings: &[("HOST", "imap.163.com"), ("SMTP_HOST", "smtp.163.com")],
         domains: &["163.com"],
         ..IMAP
     },
@@ -100,8 +112,11 @@ const PRESETS: &[Preset] = &[
         name: "Proton Mail Bridge",
         note: "Bridge must be running. Use the password that it shows, and give its certificate with --cert-sha256.",
         settings: &[
-            &[("HOST", "127.0.0.1"), ("PORT", "1143"), ("SECURITY", "starttls")],
-            &[("SMTP_PORT", "1025"), ("SMTP_SECURITY", "starttls")],
+            ("HOST", "127.0.0.1"),
+            ("PORT", "1143"),
+            ("SECURITY", "starttls"),
+            ("SMTP_PORT", "1025"),
+            ("SMTP_SECURITY", "starttls"),
         ],
         domains: &["proton.me", "protonmail.com", "protonmail.ch", "pm.me"],
         exchangers: &["protonmail.ch"],
@@ -110,7 +125,7 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "Xserver",
         note: "Xserver refuses sending from outside Japan until you lift that limit in the server panel.",
-        settings: &[&[("HOST", "{mx}")]],
+        settings: &[("HOST", "{mx}")],
         exchangers: &["xserver.jp"],
         ..IMAP
     },
@@ -133,7 +148,7 @@ impl Preset {
     }
 
     pub fn settings(&self, exchanger: &str) -> impl Iterator<Item = (&'static str, String)> {
-        self.settings.iter().copied().flatten().map(move |(key, value)| (*key, value.replace("{mx}", exchanger)))
+        self.settings.iter().map(move |(key, value)| (*key, value.replace("{mx}", exchanger)))
     }
 
     fn of(provider: Option<&str>) -> impl Iterator<Item = &'static Self> {

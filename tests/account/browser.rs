@@ -109,4 +109,7 @@ fn an_imap_account_signs_in_at_a_server_that_rotates_tokens() {
     assert!(!added.text().contains("Warning"), "{added:?}");
     home.call("test_connection", json!({"account_name": "MAIL"})).unwrap();
     sign_in(&home, "login mail", paste).ok().says("scope=imap+offline_access");
+
+    home.run(&words("account remove mail --yes")).ok();
+    assert_eq!(std::fs::read_dir(home.path().join("sign-ins")).unwrap().count(), 0);
 }

@@ -66,6 +66,9 @@ fn presets_need_no_lookup() {
     shown("ann@gmail.com --provider imap").says("imap.gmail.com:993").says("app password");
     shown("ann@gmail.com").says("--credentials");
     shown("ann@outlook.com --password-stdin").says("takes no password");
+    // Nobody opens the page, and the stray line ends the wait.
+    let sign_in = home.run_with_stdin(&words("account add ann@outlook.com --client-id id --no-browser"), "stray\n");
+    sign_in.failed().says("login.microsoftonline.com").says("IMAP.AccessAsUser.All").says("http%3A%2F%2Flocalhost");
     assert_eq!(internet.domains().lookups, 0);
 }
 

@@ -74,9 +74,18 @@ fn accounts_get_free_names_and_a_dead_smtp_server_is_a_warning() {
     let ((_internet, home), dovecot) = (Internet::with_home(), Dovecot::start());
     home.write(".env", "USE_GMAIL=false\n");
     add(&home, &dovecot, "", PASSWORD).ok().says("sending does not").says("Added MAIL ");
-    add(&home, &dovecot, "", PASSWORD).ok().says("Added MAIL2 ");
+    add(&home, &dovecot, "", PASSWORD).failed().says("already the account MAIL");
+    add(&home, &dovecot, "--user bob@mail.test", PASSWORD).ok().says("Added MAIL2 ");
     add(&home, &dovecot, "--name Mail", PASSWORD).failed().says("already");
     assert_eq!(column(&home.run(&words("account list --json")).json()["accounts"], "accountName"), ["MAIL", "MAIL2"]);
+}
+
+#[test]
+fn a_named_env_file_is_created_for_its_owner_alone() {
+    let ((_internet, home), dovecot) = (Internet::with_home(), Dovecot::start());
+    add(&home, &dovecot, "--env-file new/mail.env", PASSWORD).ok();
+    assert_eq!(home.path().join("new/mail.env").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    home.run(&words("--env-file new/mail.env doctor")).ok().says("account MAIL");
 }
 
 #[test]

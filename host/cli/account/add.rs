@@ -91,21 +91,26 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
     }
     preset.inspect(|preset| terminal::print(preset.note));
     let mut settings = found.as_ref().map(|found| found.settings.clone()).unwrap_or_default();
-    // What was found for a server does not hold for another that the user names.
-    settings.retain(|key, _| {
-        !(key == "SMTP_SECURITY" && given.contains_key("SMTP_PORT") || key == "SECURITY" && given.contains_key("PORT"))
-    });
+    // The security that was found holds only for the port that was found.
+    for (port, security) in [("PORT", "SECURITY"), ("SMTP_PORT", "SMTP_SECURITY")] {
+        if given.contains_key(port) {
+            settings.remove(security);
+        }
+    }
     settings.extend(given);
     fill(&mut candidate, settings, &address)?;
     let method = arguments.credentials.prepare(&mut candidate, preset.is_some_and(|preset| preset.needs_oauth))?;
     ask_for_the_rest(&mut candidate, &method, &address)?;
 
+    if arguments.name.is_none() {
+        refuse_twin(&candidate, setup)?;
+    }
     show_servers(&candidate)?;
     if found.is_some_and(|found| found.was_looked_up) {
         terminal::confirm("Log in there?", arguments.yes)?;
     }
     arguments.credentials.obtain(method, &mut candidate, setup, false).await?;
-    save(candidate, setup, "Added")
+    save(candidate, setup, "Added").await
 }
 
 impl Servers {
@@ -171,6 +176,14 @@ fn check_name(candidate: &Candidate, setup: &Setup) -> Result<()> {
             .suggest(format!("Pass another --name, or run `mailbay account login {name}`.")));
     }
     Ok(())
+}
+
+/// The same mailbox under two names would show each mail twice.
+fn refuse_twin(candidate: &Candidate, setup: &Setup) -> Result<()> {
+    let mailbox = candidate.account()?.key;
+    let Some(twin) = setup.accounts.iter().find(|account| account.key == mailbox) else { return Ok(()) };
+    Err(Error::invalid(format!("This mailbox is already the account {}.", twin.name))
+        .suggest(format!("Run `mailbay account login {}` to log in anew, or pass --name to add it twice.", twin.name)))
 }
 
 /// At a large service the local part tells accounts apart; elsewhere the domain does.

@@ -9,7 +9,7 @@ use url::Url;
 use super::{ask, terminal};
 use crate::app::Setup;
 use crate::error::{Error, Kind, Result};
-use crate::setup::{Candidate, ClientFile, SignIn};
+use crate::setup::{Candidate, ClientFile, Preset, SignIn};
 
 /// The ways to log in. The host uses the first that is set, so a new one replaces the others.
 const LOGIN_SECRETS: [&str; 3] = ["REFRESH_TOKEN", "TOKEN", "PASS"];
@@ -150,6 +150,12 @@ impl Credentials {
             secret = secret.or(client.client_secret);
         }
         secret.map_or(Ok(()), |secret| candidate.set("CLIENT_SECRET", secret))?;
+        let preset = candidate.config()?.get("HOST").and_then(Preset::for_imap_host);
+        for (key, value) in preset.map_or(&[][..], |preset| preset.sign_in) {
+            if !candidate.has(key) {
+                candidate.set(key, *value)?;
+            }
+        }
         if self.scopes.is_empty() { Ok(()) } else { candidate.set("OAUTH_SCOPES", self.scopes.join(",")) }
     }
 

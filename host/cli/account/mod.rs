@@ -59,7 +59,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
         Command::Login { name, credentials, yes } => {
             log_in(existing(&app, &setup, &name)?, &setup, &credentials, yes).await?
         }
-        Command::Remove { name, yes } => remove(existing(&app, &setup, &name)?, &setup, yes)?,
+        Command::Remove { name, yes } => remove(existing(&app, &setup, &name)?, &setup, yes).await?,
     }
     Ok(())
 }
@@ -101,14 +101,14 @@ async fn log_in(
     let method = credentials.prepare(&mut candidate, false)?;
     show_servers(&candidate)?;
     credentials.obtain(method, &mut candidate, setup, any_address).await?;
-    save(candidate, setup, "Saved the new login of")
+    save(candidate, setup, "Saved the new login of").await
 }
 
-fn remove(mut candidate: Candidate, setup: &Setup, yes: bool) -> Result<()> {
+async fn remove(mut candidate: Candidate<'_>, setup: &Setup, yes: bool) -> Result<()> {
     let keys: Vec<_> = candidate.keys.all().map(String::from).collect();
     keys.iter().for_each(|key| candidate.unset(key));
     terminal::confirm(&format!("Remove the account {}?", candidate.name), yes)?;
-    save(candidate, setup, "Removed")
+    save(candidate, setup, "Removed").await
 }
 
 fn existing<'a>(app: &'a App, setup: &'a Setup, name: &str) -> Result<Candidate<'a>> {
@@ -126,9 +126,9 @@ fn show_servers(candidate: &Candidate) -> Result<()> {
     Ok(())
 }
 
-fn save(candidate: Candidate, setup: &Setup, deed: &str) -> Result<()> {
+async fn save(candidate: Candidate<'_>, setup: &Setup, deed: &str) -> Result<()> {
     let name = candidate.name.clone();
-    candidate.save()?;
+    candidate.save().await?;
     terminal::print(format!("{deed} {name} ({}).", setup.settings.env_file.display()));
     Ok(())
 }
