@@ -1,0 +1,30 @@
+.PHONY: demo build-deps test-deps test lint crash-trials fuzz conformance dist
+
+demo: build-deps ## Build, and print the sample inbox
+	cargo run --locked -- --demo call list_emails
+
+build-deps:
+	scripts/install-build-deps.sh
+
+test-deps: build-deps
+	scripts/install-test-deps.sh
+
+# Two runs, because one over the whole workspace would build wasmtime again with other features.
+test: test-deps ## Install the test servers, and run every test
+	cargo test --locked
+	cargo test --locked --workspace --exclude mailbay
+
+lint: build-deps ## rustfmt, and clippy with warnings denied
+	cargo fmt --all --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --workspace --exclude mailbay --all-targets -- -D warnings
+	cargo clippy --locked --workspace --exclude mailbay --target wasm32-wasip2 -- -D warnings
+
+crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
+	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
+
+conformance: test-deps ## The official MCP Inspector and conformance scenarios
+	scripts/conformance.sh
+
+dist: build-deps ## The release archive, in dist/
+	scripts/dist.sh
