@@ -43,6 +43,7 @@ fn hidden_text_is_dropped_and_noted() {
     let others = [
         "<p hidden>secret</p>",
         "<template>secret</template>",
+        "<style>P:not([title='a b']):nth-child(3) { display: none }</style><p>secret</p>",
         "<table bgcolor=#123456><tr><td><font color=123456>secret</font></td></tr></table>",
         "<style><!-- .a, .b { display: none } --></style><p class='x b'>secret</p>",
         "<style>@media screen { #a > i { font-size: 0 } } i { font-size: 9pt }</style><p id=a><i>secret</i></p>",

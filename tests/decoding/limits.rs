@@ -31,6 +31,9 @@ fn html_is_read_to_its_limits_and_no_further() {
     let attributes: String = (0..2000).map(|number| format!("a{number}\n")).collect();
     assert!(warns(&inbox.read_html(&format!("<p {attributes}>Text")), "500 attributes"));
 
+    let reopened = format!("<p><a href='https://shop.test/{}'>{}", "a".repeat(9000), "<p>x".repeat(9000));
+    assert!(warns(&inbox.read_html(&reopened), "16 times its size"));
+
     let style = format!("<style>{}</style>Text", ["@media all {", "(", ":not("].map(|open| open.repeat(9000)).concat());
     assert_eq!(inbox.read_html(&style)["body"], "Text");
 }

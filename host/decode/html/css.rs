@@ -7,10 +7,13 @@ use cssparser::{Delimiter, ParseError, Parser, Token};
 use scraper::{ElementRef, Html, Selector};
 
 use super::appearance::PROPERTIES;
+use super::selector::{key_of, keys_of, outline, specificity};
+use crate::util::first_chars;
 
 /// Roughly how many elements may be visited in matching one document's selectors.
-const MAX_MATCHING_STEPS: usize = 50_000_000;
-const MAX_SELECTOR_BYTES: usize = 512;
+const MAX_MATCHING_STEPS: usize = 200_000_000;
+/// Only a picture given as data is longer, and its start tells enough.
+const MAX_VALUE_CHARS: usize = 200;
 /// How deep `@media` and its kin may nest.
 const MAX_NESTING: usize = 4;
 
@@ -26,8 +29,7 @@ struct Rule {
     selector: Selector,
     /// Specificity, then order in the document.
     rank: ([usize; 3], usize),
-    /// Whether matching it can visit every sibling or descendant.
-    is_costly: bool,
+    visits_siblings: bool,
     declarations: Rc<[Declaration]>,
 }
 
@@ -36,13 +38,14 @@ struct Rule {
 pub struct StyleSheet {
     rules: HashMap<String, Vec<Rule>>,
     rule_count: usize,
-    node_count: usize,
+    most_siblings: usize,
     steps: usize,
 }
 
 impl StyleSheet {
     pub fn of(document: &Html) -> Self {
-        let mut sheet = Self { node_count: document.tree.nodes().len(), ..Self::default() };
+        let most_siblings = document.tree.nodes().map(|node| node.children().count()).max().unwrap_or(0);
+        let mut sheet = Self { most_siblings, ..Self::default() };
         for element in document.tree.nodes().filter_map(ElementRef::wrap) {
             if element.value().name() == "style" && element.attr("media").is_none_or(holds_on_a_desktop) {
                 sheet.add_rules(&mut Parser::new(&element.text().collect::<String>()), 0);
@@ -55,7 +58,7 @@ impl StyleSheet {
     pub fn declarations(&mut self, element: ElementRef<'_>, depth: usize) -> Option<Vec<Declaration>> {
         let mut matching = Vec::new();
         for rule in keys_of(element).filter_map(|key| self.rules.get(&key)).flatten() {
-            self.steps += rule.declarations.len() + if rule.is_costly { self.node_count } else { depth };
+            self.steps += rule.declarations.len() + depth + if rule.visits_siblings { self.most_siblings } else { 0 };
             if self.steps > MAX_MATCHING_STEPS {
                 return None;
             }
@@ -107,17 +110,17 @@ impl StyleSheet {
         let declarations: Rc<[Declaration]> = declarations(block).into();
         for text in prelude.iter().map(|text| text.trim()) {
             if !declarations.is_empty()
-                && text.len() <= MAX_SELECTOR_BYTES
+                && let Some(outline) = outline(text)
                 && let Ok(selector) = Selector::parse(text)
             {
                 self.rule_count += 1;
                 let rule = Rule {
                     selector,
-                    rank: (specificity(text), self.rule_count),
-                    is_costly: ["~", ":nth", "-of-type", ":has"].iter().any(|sign| text.to_lowercase().contains(sign)),
+                    rank: (specificity(&outline), self.rule_count),
+                    visits_siblings: ["~", ":nth", "-of-type"].iter().any(|sign| outline.contains(sign)),
                     declarations: declarations.clone(),
                 };
-                self.rules.entry(key_of(text)).or_default().push(rule);
+                self.rules.entry(key_of(&outline)).or_default().push(rule);
             }
         }
     }
@@ -163,7 +166,11 @@ fn declaration(parser: &mut Parser<'_>) -> Result<Declaration, ParseError<()>> {
     }
     let value = words.join(" ");
     let stripped = value.strip_suffix(" ! important");
-    Ok(Declaration { property, value: stripped.unwrap_or(&value).into(), is_important: stripped.is_some() })
+    Ok(Declaration {
+        property,
+        value: first_chars(stripped.unwrap_or(&value), MAX_VALUE_CHARS).into(),
+        is_important: stripped.is_some(),
+    })
 }
 
 fn opens_block(token: &Token<'_>) -> bool {
@@ -177,25 +184,4 @@ fn inside_block<'i>(parser: &mut Parser<'i>, read: impl FnOnce(&mut Parser<'i>))
         read(block);
         Ok(())
     });
-}
-
-/// The last class, id or tag of a simple selector, and `*` for any other.
-fn key_of(selector: &str) -> String {
-    let last = selector.rsplit([' ', '\t', '\r', '\n', '>', '+', '~']).next().unwrap_or_default();
-    if selector.contains(['\\', '(', '[']) || last.contains([':', '|']) {
-        return "*".into();
-    }
-    last[last.rfind(['.', '#']).unwrap_or(0)..].to_ascii_lowercase()
-}
-
-fn keys_of(element: ElementRef<'_>) -> impl Iterator<Item = String> {
-    let element = element.value();
-    let classes = element.classes().map(|class| format!(".{class}"));
-    let others = ["*".to_owned(), element.name().to_owned()].into_iter().chain(element.id().map(|id| format!("#{id}")));
-    classes.chain(others).map(|key| key.to_ascii_lowercase())
-}
-
-fn specificity(selector: &str) -> [usize; 3] {
-    let tags = selector.split([' ', '>', '+', '~']).filter(|part| part.starts_with(char::is_alphabetic));
-    [selector.matches('#').count(), selector.matches(['.', '[', ':']).count(), tags.count()]
 }

@@ -5,6 +5,7 @@ mod css;
 mod parse;
 mod prune;
 mod render;
+mod selector;
 
 use scraper::Html;
 

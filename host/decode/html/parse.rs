@@ -7,6 +7,7 @@ use ego_tree::NodeId;
 use html5ever::TokenizerResult;
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
+use scraper::node::Element;
 use scraper::{Html, HtmlTreeSink};
 
 /// How deep elements may nest, as in browsers.
@@ -16,13 +17,19 @@ const MAX_NODES: usize = 500_000;
 const MAX_ATTRIBUTES: usize = 500;
 /// Attributes can be counted only once their tag has ended. Until then this bounds it, and any comment with it.
 const MAX_WORDS_IN_TAG: usize = 30_000;
+/// A tag that is left open is repeated in each later paragraph, so a document can outgrow its source.
+const MAX_GROWTH: usize = 16;
+const MIN_ROOM: usize = 64 << 10;
+const MAX_ROOM: usize = 64 << 20;
 const PIECE_BYTES: usize = 512;
 
 /// The document, or its start and the limit that the rest would pass.
 pub fn parse(source: &str) -> (Html, Option<String>) {
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), options);
-    let meter = Meter { builder, words_in_tag: Cell::new(0), most_attributes: Cell::new(0), checked: Cell::new(0) };
+    let room = Cell::new((source.len() * MAX_GROWTH).clamp(MIN_ROOM, MAX_ROOM));
+    let meter =
+        Meter { builder, room, words_in_tag: Cell::new(0), most_attributes: Cell::new(0), checked: Cell::new(0) };
     let tokenizer = Tokenizer::new(meter, TokenizerOpts::default());
     let input = BufferQueue::default();
     let (mut rest, mut limit) = (source, None);
@@ -47,6 +54,8 @@ pub fn too_deep() -> String {
 /// Measures the tokens on their way to the tree.
 struct Meter {
     builder: TreeBuilder<NodeId, HtmlTreeSink>,
+    /// How many more bytes of tags the tree may take.
+    room: Cell<usize>,
     words_in_tag: Cell<usize>,
     most_attributes: Cell<usize>,
     /// How many nodes have had their depth checked.
@@ -58,14 +67,22 @@ impl Meter {
         let document = self.builder.sink.0.borrow();
         let count = document.tree.nodes().len();
         let mut new_nodes = document.tree.nodes().rev().take(count - self.checked.replace(count));
+        let added = new_nodes.clone().filter_map(|node| node.value().as_element()).map(tag_bytes).sum();
+        self.room.update(|room| room.saturating_sub(added));
         if count > MAX_NODES {
             Some(format!("has more than {MAX_NODES} elements"))
+        } else if self.room.get() == 0 {
+            Some(format!("repeats its open tags to {MAX_GROWTH} times its size"))
         } else if self.most_attributes.get() > MAX_ATTRIBUTES || self.words_in_tag.get() > MAX_WORDS_IN_TAG {
             Some(format!("has a tag with more than {MAX_ATTRIBUTES} attributes or {MAX_WORDS_IN_TAG} words"))
         } else {
             new_nodes.any(|node| node.ancestors().nth(MAX_DEPTH).is_some()).then(too_deep)
         }
     }
+}
+
+fn tag_bytes(element: &Element) -> usize {
+    "<></>".len() + element.attrs().map(|(name, value)| name.len() + value.len()).sum::<usize>()
 }
 
 impl TokenSink for Meter {
