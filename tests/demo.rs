@@ -68,3 +68,24 @@ fn threads_and_attachments_are_readable() {
     let newsletter = client.ok("get_email_detail", about("newsletter"));
     assert!(newsletter["body"].as_str().unwrap().contains("Pine | 2,990 | +3%"), "{newsletter}");
 }
+
+#[test]
+fn changes_and_drafts_last_until_the_next_run() {
+    let home = Home::demo();
+    let client = home.serve();
+    let change =
+        |id, action| client.ok("modify_emails", json!({"account_name": "DEMO", "email_ids": [id], "action": action}));
+    change("thank-you", "mark_read");
+    change("invoice", "archive");
+    let draft = |subject, replaces| {
+        let letter = json!({"account_name": "DEMO", "to": "bo@mail.test", "subject": subject, "text": "Hej då", "draft_id": replaces});
+        client.ok("save_draft", letter)["id"].take()
+    };
+    let second = draft("Andra försöket", draft("Första försöket", json!("opening-hours")));
+
+    let client = home.serve();
+    assert_eq!(client.ok("get_email_detail", about("thank-you"))["isUnread"], false);
+    assert_eq!(found(&client, json!({"query": "20417", "folder": "archive"})), "invoice");
+    assert_eq!(column(&client.ok("list_emails", json!({"folder": "drafts"}))["emails"], "subject"), ["Andra försöket"]);
+    assert_eq!(found(&client, json!({"query": "försöket då"})), second);
+}

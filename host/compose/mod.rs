@@ -144,8 +144,8 @@ impl Letter {
 
 impl File {
     pub fn of(attachment: Attachment, content: Vec<u8>) -> Self {
-        let content_id = attachment.content_id.filter(|_| attachment.embedded);
-        Self { name: attachment.filename, media_type: attachment.mime_type, content_id, content }
+        let content_id = attachment.content_id.clone().filter(|_| attachment.embedded);
+        Self { name: attachment.name_or_default(), media_type: attachment.mime_type, content_id, content }
     }
 
     fn attached(self) -> MimePart<'static> {

@@ -19,6 +19,23 @@ pub struct Attachment {
     pub embedded: bool,
 }
 
+impl Attachment {
+    /// The sender's name for it, or one that tells its type.
+    pub fn name_or_default(&self) -> String {
+        let extension = match self.mime_type.as_str() {
+            _ if !self.filename.is_empty() => return self.filename.clone(),
+            "message/rfc822" => "eml",
+            "text/calendar" => "ics",
+            text if text.starts_with("text/") => "txt",
+            other => {
+                let subtype = other.rsplit('/').next().unwrap_or_default();
+                if mime_guess::from_ext(subtype).is_empty() { "bin" } else { subtype }
+            }
+        };
+        format!("attachment.{extension}")
+    }
+}
+
 impl Mail {
     pub fn attachments(&self) -> Vec<Attachment> {
         let describe = |node: &Node| Attachment {

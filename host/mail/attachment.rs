@@ -58,7 +58,7 @@ impl Service {
         match fits(MAX_INLINE_TEXT_BYTES).then(|| message.mail.attachment_text(&attachment.id)).flatten() {
             Some(text) => description["text"] = text.into(),
             None => {
-                let path = files::save(&self.settings.files_dir, &attachment.filename, &bytes)?;
+                let path = files::save(&self.settings.files_dir, &attachment.name_or_default(), &bytes)?;
                 description["path"] = path.to_string_lossy().into();
             }
         }

@@ -70,9 +70,12 @@ fn a_delivery_report_shows_its_status() {
         part("message/delivery-status", "Status: 5.1.1"),
         part("message/rfc822", "Subject: Returned\n\nOld text"),
     ];
-    let mail = Inbox::new().read_both_ways(multipart("report; report-type=delivery-status", &parts));
+    let inbox = Inbox::new();
+    let mail = inbox.read_both_ways(multipart("report; report-type=delivery-status", &parts));
     assert_eq!(mail["body"], "It failed.\n\nStatus: 5.1.1");
     assert_eq!(mail["hasAttachments"], false);
+    let returned = json!({"attachment_id": mail["attachments"][0]["attachmentId"], "save": true});
+    assert!(text(&inbox.ask("get_attachment", &mail, returned), "path").ends_with("/attachment.eml"));
 }
 
 #[test]

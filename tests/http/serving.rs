@@ -99,6 +99,25 @@ fn sigterm_lets_a_call_finish_and_closes_the_streams() {
 }
 
 #[test]
+fn sigterm_lets_a_send_finish_after_its_client_has_left() {
+    let (dovecot, mut home) = (Dovecot::with().submission().start(), Home::new());
+    dovecot.add_account(&mut home, "ANN", "ann@mail.test");
+    let server = Server::start(home.set("SEND_REAL_EMAILS", true));
+    dovecot.relay().hold_answers(true);
+    let letter = json!({"account_name": "ANN", "to": "bob@mail.test", "subject": "Hi", "text": "Hello"});
+    let call = server.session(ERAS[0]).request("tools/call", json!({"name": "send_email", "arguments": letter}));
+    eventually(|| dovecot.relay().envelopes().len() == 1);
+    drop(call);
+    server.process.terminate();
+    eventually(|| tcp::connect(server.port).is_err());
+    dovecot.relay().hold_answers(false);
+
+    assert_eq!(server.process.wait().code(), Some(0));
+    assert_eq!(column(&home.run(&["outbox", "list", "--json"]).json()["items"], "status"), ["sent"]);
+    assert_eq!(dovecot.login("ann@mail.test").subjects("Sent"), ["Hi"]);
+}
+
+#[test]
 fn a_taken_port_is_named_with_the_fix() {
     let taken = tcp::Listener::start(drop);
     Home::new().set("MCP_HTTP_PORT", taken.port).run(&["serve", "--http"]).failed().says("set MCP_HTTP_PORT");

@@ -12,6 +12,7 @@ use crate::util::first_chars;
 
 /// Roughly how many elements may be visited in matching one document's selectors.
 const MAX_MATCHING_STEPS: usize = 200_000_000;
+const STEPS_PER_DECLARATION: usize = 30;
 /// Only a picture given as data is longer, and its start tells enough.
 const MAX_VALUE_CHARS: usize = 200;
 /// How deep `@media` and its kin may nest.
@@ -58,7 +59,8 @@ impl StyleSheet {
     pub fn declarations(&mut self, element: ElementRef<'_>, depth: usize) -> Option<Vec<Declaration>> {
         let mut matching = Vec::new();
         for rule in keys_of(element).filter_map(|key| self.rules.get(&key)).flatten() {
-            self.steps += rule.declarations.len() + depth + if rule.visits_siblings { self.most_siblings } else { 0 };
+            let siblings = if rule.visits_siblings { self.most_siblings } else { 0 };
+            self.steps += STEPS_PER_DECLARATION * rule.declarations.len() + depth + siblings;
             if self.steps > MAX_MATCHING_STEPS {
                 return None;
             }
