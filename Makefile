@@ -24,6 +24,7 @@ crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
+	cargo build --locked
 	scripts/conformance.sh
 
 dist: build-deps ## The release archive, in dist/
