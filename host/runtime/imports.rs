@@ -1,6 +1,7 @@
 //! The host's side of the imported interfaces. A refusal is a value; only a broken plugin traps.
 
 use std::io::ErrorKind;
+use std::time::Duration;
 
 use futures::StreamExt;
 use serde_json::Value;
@@ -22,6 +23,8 @@ const MAX_CONNECTIONS: usize = 4;
 const MAX_REQUESTS: usize = 200;
 const REQUESTS_AT_ONCE: usize = 25;
 const MAX_RESPONSES_BYTES: usize = 96 << 20;
+/// A silent server is given up this long before the call is, so that a plugin can answer with what it has.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(200);
 
 type Answer<T> = Result<T, types::Error>;
 
@@ -150,7 +153,9 @@ impl socket::HostConnection for State {
     }
 
     async fn read(&mut self, connection: Resource<Connection>) -> Answer<Vec<u8>> {
-        Ok(self.wire(&connection)?.read().await?)
+        let last_moment = self.call.deadline - TIME_TO_ANSWER;
+        let bytes = tokio::time::timeout_at(last_moment, self.wire(&connection)?.read()).await;
+        Ok(bytes.map_err(|_| Error::new(Kind::Timeout, "Timed out: the server gave no answer in time."))??)
     }
 
     async fn drop(&mut self, connection: Resource<Connection>) -> wasmtime::Result<()> {

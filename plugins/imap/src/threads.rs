@@ -41,7 +41,7 @@ struct Conversation {
     candidates: BTreeMap<Id, Links>,
     /// The Message-IDs known to belong.
     known: BTreeSet<String>,
-    /// Those of them that messages here have, or start from, and that are yet to be searched for.
+    /// Those of them that are yet to be searched for, the most telling first.
     unsearched: Vec<String>,
     finds_headers: bool,
 }
@@ -105,9 +105,11 @@ impl Conversation {
             if ids.is_empty() || !self.finds_headers {
                 break;
             }
+            let is_found = |id: &String| self.candidates.values().any(|links| links.own.as_ref() == Some(id));
+            let seeks_only_replies = pass > 0 && ids.iter().all(is_found);
             for folder in folders {
                 let is_likely = folder.role.is_some() || self.candidates.keys().any(|id| id.folder == folder.key);
-                if pass > 0 && !is_likely {
+                if seeks_only_replies && !is_likely {
                     continue;
                 }
                 if clock.is_running_out() {

@@ -114,7 +114,10 @@ fn summaries(session: &mut Session, folder: &Mailbox, filter: &Filter, limit: us
         return Ok(found);
     }
     let mut found = find(session, folder, filter, limit, &summary::items(session))?;
-    summary::add_starts(session, &mut found.messages)?;
+    // After a timeout, matches without snippets are better than none.
+    if session.link.is_in_step() {
+        summary::add_starts(session, &mut found.messages)?;
+    }
     Ok(found)
 }
 

@@ -60,6 +60,9 @@ pub fn scan(
         {
             scan.run_locally()?;
         }
+        Err(error) if error.kind == ErrorKind::Timeout && !scan.found.is_empty() && scan.checked_items().is_none() => {
+            scan.is_cut_short = true;
+        }
         outcome => outcome?,
     }
     scan.finish()

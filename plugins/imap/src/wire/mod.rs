@@ -60,7 +60,9 @@ impl Link {
     /// Sends the commands in one write where the server allows, and reads until each is answered.
     /// A refusal is no error here: see [`Replies::accepted`].
     pub fn exchange(&mut self, commands: &[Command]) -> Result<Replies> {
-        self.in_step = false;
+        if !mem::take(&mut self.in_step) {
+            return Err(Error::other("The connection still owes replies to earlier commands."));
+        }
         // NetEase opens no folder for a client that has not said who it is.
         let id = mem::take(&mut self.owes_id).then(|| Command::new(ID));
         let count = commands.len() + usize::from(id.is_some());
