@@ -7,5 +7,6 @@ mod decoding;
 mod demo;
 mod gmail;
 mod http;
+mod imap;
 mod servers;
 mod support;

@@ -7,6 +7,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use regex::bytes::Regex;
+
 use super::tcp::{self, Listener};
 
 pub struct Proxy {
@@ -42,6 +44,7 @@ struct State {
     stalled: bool,
     /// Each fires once.
     faults: Vec<(Direction, Fault)>,
+    rewrites: Vec<(Direction, Regex, String)>,
     links: Vec<Link>,
     traffic: Traffic,
     transcript: Vec<(Direction, Vec<u8>)>,
@@ -123,6 +126,11 @@ impl Proxy {
         self.shared.lock().faults.push((direction, Fault::CutAfter(pattern.into())));
     }
 
+    /// Replaces every match of the regular expression that lies within one read, to give a server another's faults.
+    pub fn rewrite(&self, direction: Direction, pattern: &str, replacement: &str) {
+        self.shared.lock().rewrites.push((direction, Regex::new(pattern).unwrap(), replacement.into()));
+    }
+
     pub fn traffic(&self) -> Traffic {
         self.shared.lock().traffic
     }
@@ -182,7 +190,11 @@ impl Shared {
         while let Ok(count @ 1..) = from.read(&mut buffer) {
             let mut state = self.lock();
             let passing = state.admit(link, direction, &buffer[..count]);
-            queue.send((Instant::now() + state.delay, passing.to_vec())).ok();
+            let rewrites = state.rewrites.iter().filter(|(way, ..)| *way == direction);
+            let passing = rewrites.fold(passing.to_vec(), |bytes, (_, pattern, replacement)| {
+                pattern.replace_all(&bytes, replacement.as_bytes()).into_owned()
+            });
+            queue.send((Instant::now() + state.delay, passing)).ok();
             if state.links[link].cut {
                 from.shutdown(Shutdown::Both).ok();
                 return;
