@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs what the tests need on Debian 12. Quick when everything is there.
+# Installs what the tests need on Debian 12. With --bench, also the benchmark's peer. Quick when everything is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -82,3 +82,6 @@ install_node_package emulate emulate@0.12.2
 install_node_package inspector @modelcontextprotocol/inspector@2.12.0
 install_node_package conformance @modelcontextprotocol/conformance@0.2.0-alpha.12
 unpack_cyrus
+if [ "${1:-}" = --bench ]; then
+    install_node_package peer @codefuturist/email-mcp@0.2.0
+fi
