@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use futures::future::join_all;
-
 use super::manifest;
 use crate::config::{Home, Stamp};
 use crate::error::{Error, Result};
@@ -45,12 +43,12 @@ struct File {
 impl Library {
     pub async fn new(home: &Home) -> Self {
         let engine = Arc::new(Engine::new(home));
-        let embedded = EMBEDDED.iter().map(async |&(name, bytes)| Found {
-            source: Source::Embedded,
-            label: name.into(),
-            plugin: load(engine.clone(), bytes.into()).await,
-        });
-        let embedded = join_all(embedded).await;
+        // One at a time: compiling one already uses every core, and takes tens of megabytes.
+        let mut embedded = Vec::new();
+        for &(name, bytes) in EMBEDDED {
+            let plugin = load(engine.clone(), bytes.into()).await;
+            embedded.push(Found { source: Source::Embedded, label: name.into(), plugin });
+        }
         Self { engine, folder: home.plugins(), embedded, files: Mutex::default() }
     }
 
