@@ -33,4 +33,8 @@ fn cyrus_is_read_and_organised() {
         subjects(&client.ok("get_thread", json!({"account_name": "ANN", "email_id": id}))),
         ["納期", "Re: 納期"]
     );
+
+    let moved = client.ok("modify_emails", json!({"account_name": "ANN", "email_ids": [id], "action": "archive"}));
+    let archive = client.ok("list_emails", json!({"folder": "archive"}));
+    assert_eq!((subjects(&archive), &archive["emails"][0]["id"]), (vec!["納期".into()], &moved["changed"][0]["newId"]));
 }

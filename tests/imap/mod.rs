@@ -21,9 +21,11 @@ mod cyrus;
 mod faults;
 mod frugality;
 mod listing;
+mod organising;
 mod quirks;
 mod reading;
 mod searching;
+mod sent_copy;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
