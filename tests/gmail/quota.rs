@@ -35,6 +35,37 @@ fn a_first_list_is_cheap_and_a_second_nearly_free() {
 }
 
 #[test]
+fn other_calls_cost_what_the_docs_say() {
+    let fixture = Fixture::new();
+    let mail = json!({"email_id": fixture.fill(1)[0]});
+    let client = fixture.home.serve();
+    client.ok("list_emails", json!({}));
+    client.ok("test_connection", anns(json!({})));
+    let calls = [
+        ("get_unread_count", json!({}), 1),
+        ("get_email_detail", mail.clone(), 60),
+        ("get_email_detail", mail.clone(), 20),
+        ("get_thread", mail, 120),
+        ("send_email", json!({"to": "bob@gmail.test", "subject": "Hi", "text": "Hi."}), 120),
+    ];
+    for (tool, arguments, units) in calls {
+        fixture.gmail.forget_requests();
+        client.ok(tool, anns(arguments));
+        assert_eq!(fixture.gmail.units(), units, "{tool}");
+    }
+}
+
+#[test]
+fn a_workflow_finds_the_oldest_unread_mail_without_fetching_the_rest() {
+    let fixture = Fixture::new();
+    fixture.fill(520);
+    fixture.home.run(&["agent", "init"]).ok();
+    let unread = fixture.home.call("get_unread_emails", json!({"limit": 2})).unwrap();
+    assert_eq!(subjects(&unread), ["Mail 0", "Mail 1"]);
+    assert!(fixture.gmail.units() < 1000, "{:#?}", fixture.gmail.requests());
+}
+
+#[test]
 fn only_the_refused_items_are_tried_again() {
     let fixture = Fixture::new();
     let ids = fixture.fill(6);
