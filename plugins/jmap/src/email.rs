@@ -84,7 +84,7 @@ pub struct Email {
     received_at: Timestamp,
     size: u64,
     preview: Option<String>,
-    has_attachment: Option<bool>,
+    attachments: Option<Attachments>,
     #[serde(default)]
     headers: Vec<Header>,
     body_structure: Option<BodyPart>,
@@ -134,8 +134,8 @@ impl Email {
     }
 
     pub fn call_with_summary(ids: &[&str]) -> Call {
-        let properties = [&BASICS[..], &SUMMARY_HEADERS, &["preview", "hasAttachment"]].concat();
-        ("Email/get", json!({"ids": ids, "properties": properties}))
+        let properties = [&BASICS[..], &SUMMARY_HEADERS, &["preview", "attachments"]].concat();
+        ("Email/get", json!({"ids": ids, "properties": properties, "bodyProperties": Attachments::PROPERTIES}))
     }
 
     fn call_with_structure(ids: &[&str]) -> Call {
@@ -170,7 +170,11 @@ impl Email {
             .marked("unread", !self.has("$seen"))
             .marked("flagged", self.has("$flagged"))
             .marked("draft", self.has("$draft"));
-        Message { preview: self.preview.clone(), has_attachments: self.has_attachment, ..message }
+        Message {
+            preview: self.preview.clone(),
+            has_attachments: self.attachments.as_ref().map(Attachments::any),
+            ..message
+        }
     }
 
     fn parts(&self) -> Vec<Part> {
@@ -194,5 +198,28 @@ impl Email {
             pending.extend(part.sub_parts.iter().flatten().rev().map(|child| (depth + 1, child)));
         }
         visited
+    }
+}
+
+/// Judged here, since Cyrus's `hasAttachment` is false for mail that it has not been set up to examine.
+#[derive(Default, Deserialize)]
+pub struct Attachments(Vec<Attachment>);
+
+#[derive(Deserialize)]
+struct Attachment {
+    r#type: String,
+    cid: Option<String>,
+    disposition: Option<String>,
+}
+
+impl Attachments {
+    pub const PROPERTIES: [&str; 3] = ["type", "cid", "disposition"];
+
+    /// Embedded pictures and signatures do not count.
+    pub fn any(&self) -> bool {
+        self.0.iter().any(|it| {
+            let is_inline = it.cid.is_some() && it.disposition.as_deref() != Some("attachment");
+            !(is_inline && it.r#type.starts_with("image/") || it.r#type.ends_with("-signature"))
+        })
     }
 }

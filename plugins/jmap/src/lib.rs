@@ -2,6 +2,7 @@
 
 mod api;
 mod email;
+mod filter;
 mod mailboxes;
 mod organise;
 mod search;

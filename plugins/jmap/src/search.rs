@@ -1,27 +1,31 @@
 //! Lists and searches, newest first.
 
+use std::cmp::Reverse;
+use std::time::Duration;
+
 use jiff::Timestamp;
-use mailbay_sdk::provider::{Criterion, Page, Query, unknown_criterion};
-use mailbay_sdk::{Error, Result};
+use mailbay_sdk::provider::{Criterion, Page, Query};
+use mailbay_sdk::{Error, ErrorKind, Result, host};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::{Call, Found, result_of};
-use crate::email::Email;
+use crate::email::{Attachments, Email};
+use crate::filter::{all_of, filter, phrase, scope};
 use crate::mailboxes::Mailboxes;
 use crate::session::Session;
-
-const SECOND: i64 = 1000;
 
 /// How far the first window looks beyond the page, to spare a round trip when a few messages share a moment.
 const LOOK_AHEAD: usize = 20;
 
+/// Kept for fetching what has been found.
+const SPARE_TIME: Duration = Duration::from_secs(2);
+const OUT_OF_TIME: &str = "Time ran out before all of the older mail was searched.";
+
 pub fn page(session: &Session, query: &Query) -> Result<Page> {
     let mailboxes = Mailboxes::get(session)?;
-    let filter = filter(&mailboxes, query)?;
-    let (hits, more) = query.select(candidates(session, &filter, query)?, Hit::key);
-
-    let ids: Vec<_> = hits.iter().map(|hit| hit.id.as_str()).collect();
+    let Matches { ids, more, ran_out_of_time } = find(session, &mailboxes, query)?;
+    let ids: Vec<_> = ids.iter().map(String::as_str).collect();
     let emails = Email::get_all(session, &ids, Email::call_with_summary)?;
     let mut page = Page { more, ..query.page(emails.iter().map(|email| email.summary(&mailboxes))) };
     if let Some(folder) = query.folder.as_deref() {
@@ -29,7 +33,10 @@ pub fn page(session: &Session, query: &Query) -> Result<Page> {
         let path = &mailboxes.find(folder)?.path;
         page.messages.iter_mut().for_each(|message| message.folder.clone_from(path));
     }
-    if query.after.is_none() && query.criteria.iter().any(needs_index) && index_lags(session, &mailboxes, query)? {
+    if ran_out_of_time {
+        page.warnings.push(OUT_OF_TIME.into());
+    } else if query.after.is_none() && query.criteria.iter().any(needs_index) && index_lags(session, &mailboxes, query)?
+    {
         page.warnings
             .push("The server has not indexed the newest mail yet, so the search may have missed some.".into());
     }
@@ -37,39 +44,48 @@ pub fn page(session: &Session, query: &Query) -> Result<Page> {
 }
 
 pub fn ids(session: &Session, query: &Query) -> Result<Vec<String>> {
-    let filter = filter(&Mailboxes::get(session)?, query)?;
-    let mut ids = Vec::new();
-    while ids.len() < query.limit as usize {
-        let (method, arguments) = window(&filter, ids.last(), query.limit as usize - ids.len());
-        let found: Window = session.call(method, arguments)?;
-        let is_last = found.is_last();
-        ids.extend(found.ids);
-        if is_last {
-            break;
-        }
+    let found = find(session, &Mailboxes::get(session)?, query)?;
+    if found.ran_out_of_time {
+        return Err(Error::new(ErrorKind::Timeout, OUT_OF_TIME));
     }
-    Ok(ids)
+    Ok(found.ids)
 }
 
-/// Enough matches to fill the page. A server orders the messages of one moment as it likes, and cannot go on from one
-/// that is gone, so the moments at both ends of the page are read in full, to be ordered here.
-fn candidates(session: &Session, filter: &Value, query: &Query) -> Result<Vec<Hit>> {
-    let mut size = query.limit as usize + LOOK_AHEAD;
+struct Matches {
+    ids: Vec<String>,
+    more: bool,
+    ran_out_of_time: bool,
+}
+
+/// A server orders the messages of one moment as it likes, and cannot go on from one that is gone. So the moments at
+/// both ends of the page are read in full, to be ordered here.
+fn find(session: &Session, mailboxes: &Mailboxes, query: &Query) -> Result<Matches> {
+    let filter = filter(mailboxes, query)?;
+    let mut get = json!({"#ids": result_of(0, "Email/query", "/ids"), "properties": ["receivedAt"]});
+    if query.criteria.iter().any(|criterion| matches!(criterion, Criterion::HasAttachment(_))) {
+        get["properties"] = json!(["receivedAt", "attachments"]);
+        get["bodyProperties"] = json!(Attachments::PROPERTIES);
+    }
+    let mut size = session.batch_size().min(query.limit as usize + LOOK_AHEAD);
     let (mut hits, mut anchor) = (Vec::<Hit>::new(), None);
     loop {
-        let mut answers = session.batch([
-            window(filter, anchor.as_ref(), size.min(session.batch_size())),
-            ("Email/get", json!({"#ids": result_of(0, "Email/query", "/ids"), "properties": ["receivedAt"]})),
-        ])?;
+        let mut answers = session.batch([window(&filter, anchor.as_ref(), size), ("Email/get", get.clone())])?;
         let mut found: Window = answers.take("Email/query")?;
         let mut new = answers.take::<Found<Hit>>("Email/get")?.list;
-        new.retain(|hit| query.continues_with(hit.key()));
-        new.sort_by_key(|hit| std::cmp::Reverse(hit.received_at));
-        hits.extend(new);
+        new.sort_by_key(|hit| Reverse(hit.received_at));
+        let reached = new.last().map(|hit| hit.received_at);
+        hits.extend(new.into_iter().filter(|hit| hit.fits(query)));
 
         let page_end = hits.get((query.limit as usize).saturating_sub(1)).map(|hit| hit.received_at);
-        if found.is_last() || page_end > hits.last().map(|hit| hit.received_at) {
-            return Ok(hits);
+        let is_full = page_end > reached;
+        if found.is_last() || is_full || host::time_left() < SPARE_TIME {
+            let (page, surplus) = query.select(hits, Hit::key);
+            let ids = page.into_iter().map(|hit| hit.id).collect();
+            return Ok(Matches {
+                ids,
+                more: surplus || !found.is_last(),
+                ran_out_of_time: !found.is_last() && !is_full,
+            });
         }
         (anchor, size) = (found.ids.pop(), session.batch_size());
     }
@@ -102,59 +118,24 @@ impl Window {
 struct Hit {
     id: String,
     received_at: Timestamp,
+    #[serde(default)]
+    attachments: Attachments,
 }
 
 impl Hit {
     fn key(&self) -> (i64, &str) {
         (self.received_at.as_millisecond(), &self.id)
     }
-}
 
-fn filter(mailboxes: &Mailboxes, query: &Query) -> Result<Value> {
-    let mut conditions = vec![scope(mailboxes, query)?];
-    if let Some(position) = &query.after {
-        conditions.push(json!({"before": date(position.arrival.saturating_add(1))?}));
+    /// Checks what cannot be left to the server. Cyrus takes `before` to include that second.
+    fn fits(&self, query: &Query) -> bool {
+        let meets = |criterion: &Criterion| match criterion {
+            Criterion::Before(moment) => self.received_at.as_millisecond() < *moment,
+            Criterion::HasAttachment(wanted) => self.attachments.any() == *wanted,
+            _ => true,
+        };
+        query.continues_with(self.key()) && query.criteria.iter().all(meets)
     }
-    for criterion in &query.criteria {
-        conditions.push(match criterion {
-            Criterion::Text(text) => json!({"text": phrase(text)}),
-            Criterion::Sender(text) => json!({"from": phrase(text)}),
-            Criterion::Recipient(text) => {
-                json!({"operator": "OR", "conditions": [{"to": phrase(text)}, {"cc": phrase(text)}]})
-            }
-            Criterion::Subject(text) => json!({"subject": phrase(text)}),
-            Criterion::Since(moment) => json!({"after": date(*moment)?}),
-            Criterion::Before(moment) => json!({"before": date(*moment)?}),
-            Criterion::Unread => json!({"notKeyword": "$seen"}),
-            Criterion::HasAttachment(has) => json!({"hasAttachment": has}),
-            Criterion::Other((name, _)) => return Err(unknown_criterion(name)),
-        });
-    }
-    Ok(all_of(conditions))
-}
-
-fn scope(mailboxes: &Mailboxes, query: &Query) -> Result<Value> {
-    Ok(match (&query.folder, mailboxes.junk_and_trash()) {
-        (Some(folder), _) => json!({"inMailbox": mailboxes.find(folder)?.id}),
-        (None, left_out) if left_out.is_empty() => json!({}),
-        (None, left_out) => json!({"inMailboxOtherThan": left_out}),
-    })
-}
-
-fn all_of(mut conditions: Vec<Value>) -> Value {
-    // Servers have a fast path for a plain mailbox listing.
-    if conditions.len() == 1 { conditions.remove(0) } else { json!({"operator": "AND", "conditions": conditions}) }
-}
-
-/// Quoted, so that the user's words stay together and none is an operator (RFC 8621, section 4.4.1).
-fn phrase(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\'', "\\'"))
-}
-
-/// Rounded up to the second, which is all that servers keep of an arrival time.
-fn date(milliseconds: i64) -> Result<Timestamp> {
-    let seconds = milliseconds.max(0).saturating_add(SECOND - 1) / SECOND;
-    Timestamp::from_second(seconds).map_err(|_| Error::invalid("The date is too far in the future."))
 }
 
 fn needs_index(criterion: &Criterion) -> bool {
