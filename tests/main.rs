@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod account;
+mod authoring;
 mod decoding;
 mod demo;
 mod gmail;

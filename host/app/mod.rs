@@ -138,7 +138,7 @@ fn stamps(source: &Source, home: &Home) -> [Stamp; 2] {
     [Stamp::of(&source.file(home)), Stamp::of(&home.change_marker())]
 }
 
-async fn write_missing_files(home: &Home, plugin: &Plugin) -> Result<Vec<PathBuf>> {
+pub async fn write_missing_files(home: &Home, plugin: &Plugin) -> Result<Vec<PathBuf>> {
     let folder = home.configs().join(plugin.name());
     let files = plugin.read_starter_files().await?.into_iter().filter(|(name, _)| plugin.starter_files.contains(name));
     let missing = files.map(|(name, content)| (folder.join(name), content)).filter(|(path, _)| !path.exists());

@@ -23,7 +23,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(super) fn empty(settings: Settings, outbox: Outbox) -> Result<Self> {
+    pub fn empty(settings: Settings, outbox: Outbox) -> Result<Self> {
         Ok(Self {
             keyring: Keyring::new(&settings)?,
             outbox,

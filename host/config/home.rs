@@ -23,7 +23,11 @@ impl Home {
             Error::misconfigured("This system has no data folder.").suggest("Set MAILBAY_HOME to a folder.")
         })?;
         let root = std::path::absolute(&root).map_err(|error| Error::file("find", &root, error))?;
-        Ok(Self { state: root.clone(), root })
+        Ok(Self::at(root))
+    }
+
+    pub fn at(root: PathBuf) -> Self {
+        Self { state: root.clone(), root }
     }
 
     #[must_use]

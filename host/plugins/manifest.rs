@@ -27,7 +27,7 @@ pub fn check(plugin: &Plugin) -> Result<()> {
         return Err(Error::other("Its manifest is over the limit of 256 KiB or of 64 tools."));
     }
     let name = &manifest.name;
-    require(is_name(name, 32) && !name.contains('_'), "a name is up to 32 lower-case letters and digits", name)?;
+    require(is_plugin_name(name), "a name is up to 32 lower-case letters and digits", name)?;
     for key in manifest.settings.iter().map(|setting| &setting.key) {
         let is_key = is_name(&key.to_ascii_lowercase(), 64) && *key == key.to_ascii_uppercase();
         require(is_key, "a setting's key is upper-case letters, digits and underscores", key)?;
@@ -60,6 +60,10 @@ pub fn check(plugin: &Plugin) -> Result<()> {
         .starter_files
         .iter()
         .try_for_each(|file| require(is_plain_file_name(file), "a starter file has a plain name", file))
+}
+
+pub fn is_plugin_name(name: &str) -> bool {
+    is_name(name, 32) && !name.contains('_')
 }
 
 fn is_name(text: &str, longest: usize) -> bool {

@@ -7,4 +7,5 @@ mod selection;
 
 pub use grant::{Grant, describe_right};
 pub use library::{Library, Source};
+pub use manifest::is_plugin_name;
 pub use selection::{Listing, Selection, Serving};

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::app::{App, Setup};
 use crate::cli::terminal;
 use crate::error::{Error, Result};
+use crate::mail::Account;
 use crate::plugins::{Grant, Library, Listing, Source, describe_right};
 use crate::runtime::Plugin;
 
@@ -51,7 +52,11 @@ pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
     print_list("Its tools are", manifest.tools.iter().map(|tool| tool.name.clone()));
     print_list("Its settings are", manifest.settings.iter().map(|setting| setting.key.clone()));
     print_request(&Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name())));
-    match setup.plugins.taken_name(&plugin) {
+    require_free_names(&setup, &plugin)
+}
+
+pub fn require_free_names(setup: &Setup, plugin: &Plugin) -> Result<()> {
+    match setup.plugins.taken_name(plugin) {
         Some(conflict) => Err(Error::other(format!("It would not load. {conflict}"))),
         None => Ok(()),
     }
@@ -75,6 +80,14 @@ pub fn print_request(request: &Grant) {
     }
     terminal::print("It asks to:");
     request.rights.iter().for_each(|right| terminal::print(format!("  - {}", describe_right(right))));
+}
+
+/// With the servers that the plugin would reach through it.
+pub fn print_account(plugin: &Plugin, account: &Account) {
+    let urls = plugin.manifest.logins.iter().filter_map(|login| account.config.get(login.url_setting.as_ref()?));
+    let servers = ["HOST", "EXTRA_ORIGINS"].into_iter().filter_map(|key| account.config.get(key));
+    let details: Vec<_> = account.known_address().into_iter().chain(urls).chain(servers).collect();
+    terminal::print(format!("  - {} ({})", account.name, details.join(", ")));
 }
 
 fn print_list(title: &str, items: impl Iterator<Item = String>) {

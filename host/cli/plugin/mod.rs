@@ -1,6 +1,8 @@
 //! `mailbay plugin`
 
 mod inspect;
+mod new;
+mod test;
 mod trust;
 
 use super::Context;
@@ -28,6 +30,10 @@ pub enum Command {
         #[arg(long, short, hide = true)]
         yes: bool,
     },
+    /// Write a new plugin project in Rust to ./NAME
+    New(new::Arguments),
+    /// Run a provider through the behaviour suite, or call a workflow's tools on the demo mailbox
+    Test(test::Arguments),
 }
 
 pub async fn run(context: Context, command: Command) -> Result<()> {
@@ -36,5 +42,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
         Command::Check { plugin } => inspect::check(&*context.open().await?, &plugin).await,
         Command::Allow(arguments) => trust::allow(&*context.open().await?, arguments).await,
         Command::Remove { name, .. } => trust::remove(&*context.open().await?, &name).await,
+        Command::New(arguments) => new::run(&context.settings.home, arguments),
+        Command::Test(arguments) => test::run(&*context.open().await?, arguments).await,
     }
 }

@@ -1,6 +1,6 @@
 //! `mailbay plugin allow` and `remove`
 
-use super::inspect::print_request;
+use super::inspect::{print_account, print_request};
 use crate::app::App;
 use crate::cli::terminal;
 use crate::error::{Error, Result};
@@ -40,11 +40,7 @@ pub async fn allow(app: &App, Allow { name, accounts, yes }: Allow) -> Result<()
         });
         let concerned = setup.accounts.iter().filter(|account| !plugin.is_provider() || account.kind == name);
         for account in concerned.filter(|account| grant.covers_account(&account.key)) {
-            let urls =
-                plugin.manifest.logins.iter().filter_map(|login| account.config.get(login.url_setting.as_ref()?));
-            let servers = ["HOST", "EXTRA_ORIGINS"].into_iter().filter_map(|key| account.config.get(key));
-            let details: Vec<_> = account.known_address().into_iter().chain(urls).chain(servers).collect();
-            terminal::print(format!("  - {} ({})", account.name, details.join(", ")));
+            print_account(plugin, account);
         }
     }
     terminal::confirm("Allow it?", yes)?;
