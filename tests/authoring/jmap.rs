@@ -154,6 +154,20 @@ fn a_draft_is_sent_and_other_mail_is_never_replaced_by_one() {
     assert_eq!(folders, [vec!["Keep me"], vec![], vec!["Hi"]]);
 }
 
+#[test]
+fn the_agent_answers_its_mail_once() {
+    let (cyrus, mut home) = shop();
+    home.set("SEND_REAL_EMAILS", true).set("MANAGER_EMAIL", "boss@mail.test").run(&["agent", "init"]).ok();
+    let question = Mail::new("Prisfråga").text("Hej! Vad kostar regel 45x145?").at(jiff::Timestamp::now());
+    cyrus.login(ANN).add("INBOX", &question);
+
+    assert_eq!(home.run(&["agent", "--json"]).ok().json()["status"], "sent");
+    assert_eq!(home.run(&["agent", "--json"]).ok().stdout, "");
+
+    assert_eq!(cyrus.login(BOB).subjects("INBOX"), ["Re: Prisfråga"]);
+    assert!(cyrus.login(ANN).messages("INBOX")[0].has_flag("\\Seen"));
+}
+
 fn shop() -> (Cyrus, Home) {
     let (cyrus, mut home) = (Cyrus::start(), Home::new());
     cyrus.add_jmap_account(&mut home, "SHOP", ANN);

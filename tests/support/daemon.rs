@@ -62,7 +62,8 @@ impl Daemon {
     pub fn start(&mut self, command_line: &[&str], port: u16) {
         let mut command = self.command("sh");
         command.args(["-c", SUPERVISOR, "sh"]).args(command_line).stdin(Stdio::piped()).stdout(Stdio::null());
-        let supervisor = self.supervisor.insert(command.spawn().unwrap());
+        // Cyrus stops by signalling its whole process group, which must not be the tests'.
+        let supervisor = self.supervisor.insert(command.process_group(0).spawn().unwrap());
         eventually(|| {
             let exit = supervisor.try_wait().unwrap();
             assert!(exit.is_none(), "{command_line:?} did not start. Has scripts/install-test-deps.sh been run?");
