@@ -43,6 +43,7 @@ fn jmap_passes_on_cyrus() {
     install_jmap(&home);
     fill(&mut cyrus.login(ANN), "");
     cyrus.index();
+    cyrus.relay.queue_mail();
 
     passes(&mut home, "jmap", &EVERYTHING, &[]);
 }

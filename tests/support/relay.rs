@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex};
+use std::thread;
 
 use super::tcp::Listener;
 use super::{Imap, PATIENCE};
@@ -35,6 +36,7 @@ struct State {
     sent_folder: Option<String>,
     drop_after_dot: bool,
     holding: bool,
+    queueing: bool,
 }
 
 impl Relay {
@@ -67,6 +69,11 @@ impl Relay {
     pub fn hold_answers(&self, holding: bool) {
         self.shared.state.lock().unwrap().holding = holding;
         self.shared.released.notify_all();
+    }
+
+    /// Answers without waiting for delivery. Cyrus locks the sender's mailbox until it has that answer.
+    pub fn queue_mail(&self) {
+        self.shared.state.lock().unwrap().queueing = true;
     }
 
     /// Files a copy in the sender's folder, as Gmail and Outlook do.
@@ -116,8 +123,10 @@ impl Shared {
             }
             envelope.data.extend(line.strip_prefix(b".").unwrap_or(&line));
         }
-        for recipient in &envelope.to {
-            deliver(&self.lmtp, &envelope.from, recipient, &on_the_wire)?;
+        let (lmtp, from, to) = (self.lmtp.clone(), envelope.from.clone(), envelope.to.clone());
+        let delivery = thread::spawn(move || to.iter().try_for_each(|to| deliver(&lmtp, &from, to, &on_the_wire)));
+        if !self.state.lock().unwrap().queueing {
+            delivery.join().unwrap()?;
         }
         let mut state = self.state.lock().unwrap();
         if let Some(folder) = &state.sent_folder {
