@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint crash-trials fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python crash-trials fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -10,7 +10,7 @@ test-deps: build-deps
 	scripts/install-test-deps.sh
 
 # Two runs, because one over the whole workspace would build wasmtime again with other features.
-test: test-deps ## Install the test servers, and run every test
+test: test-deps python-plugin ## Install the test servers, and run every test
 	cargo test --locked
 	cargo test --locked --workspace --exclude mailbay
 
@@ -19,6 +19,12 @@ lint: build-deps ## rustfmt, and clippy with warnings denied
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --workspace --exclude mailbay --all-targets -- -D warnings
 	cargo clippy --locked --workspace --exclude mailbay --target wasm32-wasip2 -- -D warnings
+
+python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
+	$(MAKE) -C plugins/awaiting
+
+lint-python: ## mypy and ruff
+	$(MAKE) -C plugins/awaiting lint
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
