@@ -26,7 +26,7 @@ pub use client::{Client, Era};
 pub use cyrus::Cyrus;
 pub use dovecot::{Dovecot, Security};
 pub use emulator::Emulator;
-pub use gmail::{FakeGmail, GmailUser};
+pub use gmail::{FakeGmail, Fault, GmailUser};
 pub use home::{Home, Output};
 pub use imap::Imap;
 pub use mail::Mail;
@@ -63,4 +63,10 @@ pub fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
 pub fn column<'a>(rows: &'a serde_json::Value, field: &str) -> Vec<&'a str> {
     let Some(rows) = rows.as_array() else { panic!("not an array: {rows}") };
     rows.iter().map(|row| row[field].as_str().unwrap_or_else(|| panic!("no text {field} in {row}"))).collect()
+}
+
+/// Asserts that a result or an error holds these words somewhere.
+#[track_caller]
+pub fn assert_mentions(value: &serde_json::Value, words: &str) {
+    assert!(value.to_string().contains(words), "{words:?} is not in {value}");
 }

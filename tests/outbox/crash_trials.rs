@@ -1,0 +1,139 @@
+//! Sends that are killed or cut at a seeded step, over SMTP and Gmail. `CRASH_TRIALS` sets how many.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::{ANN, BOB, Office, letter};
+use crate::support::*;
+
+const SMTP_STEPS: [(Direction, &str); 10] = [
+    (Direction::ToClient, "220 "),
+    (Direction::ToServer, "EHLO"),
+    (Direction::ToServer, "AUTH"),
+    (Direction::ToServer, "MAIL FROM"),
+    (Direction::ToServer, "RCPT TO"),
+    (Direction::ToServer, "DATA\r\n"),
+    (Direction::ToClient, "354 "),
+    (Direction::ToServer, "Subject:"),
+    (Direction::ToServer, "\r\n.\r\n"),
+    (Direction::ToServer, "\r\n.\r\n"),
+];
+
+#[test]
+fn no_mail_is_sent_twice_misreported_or_lost() {
+    let trials = std::env::var("CRASH_TRIALS").map_or(16, |count| count.parse().unwrap());
+    let (mut office, google) = (Office::sending(), FakeGmail::start());
+    google.set_quota(u32::MAX);
+    google.user(ANN).add_account(&mut office.home, "GMAIL");
+    let arrivals = |subject: &str| {
+        let by_gmail = google.user(ANN).sent().into_iter().map(|mail| mail.raw);
+        let all = office.dovecot.relay().envelopes().into_iter().map(|mail| mail.data).chain(by_gmail);
+        all.filter(|raw| String::from_utf8_lossy(raw).contains(subject)).count()
+    };
+
+    let mut outcomes = BTreeMap::new();
+    for seed in 0..trials {
+        let (mut rng, subject, is_gmail) = (Rng::with_seed(seed), format!("Trial {seed}."), seed % 2 == 1);
+        let mail =
+            letter(json!({"account_name": if is_gmail { "GMAIL" } else { "ANN" }, "to": BOB, "subject": subject}));
+        let client = office.home.serve();
+        let answer = match rng.u8(..4) {
+            0 => kill_at_a_random_moment(&client, &mail, &mut rng),
+            _ if is_gmail => break_gmail(&client, &mail, &google, &mut rng),
+            _ => break_smtp(&client, &mail, &office, &mut rng),
+        };
+        client.kill();
+        client.wait();
+        google.clear_faults();
+
+        let status = status_of(&office.home, &subject);
+        let arrived = arrivals(&subject);
+        assert!(answer.is_none_or(|answer| Some(answer) == status), "seed {seed}: the answer was not kept");
+        match status.as_deref() {
+            Some("sent") => assert_eq!(arrived, 1, "seed {seed}"),
+            Some("unknown") => assert!(arrived <= 1, "seed {seed}"),
+            Some("failed") | None => assert_eq!(arrived, 0, "seed {seed}"),
+            other => panic!("seed {seed}: {other:?}"),
+        }
+        let repeated = office.home.call("send_email", mail).unwrap();
+        assert_eq!(
+            repeated["status"],
+            if status.as_deref() == Some("unknown") { "unknown" } else { "sent" },
+            "seed {seed}"
+        );
+        outcomes.insert(subject, status.unwrap_or("not yet accepted".into()));
+    }
+
+    // Looked at last, so that a late arrival counts too.
+    for (subject, status) in &outcomes {
+        let arrived = arrivals(subject);
+        assert!(
+            arrived == 1 || (arrived == 0 && status == "unknown"),
+            "{subject} was {status} and arrived {arrived} times"
+        );
+    }
+    let count = |status: &str| outcomes.values().filter(|outcome| *outcome == status).count();
+    println!("{:?}", ["sent", "failed", "unknown", "not yet accepted"].map(|status| (status, count(status))));
+    assert!(count("failed") > 0 && count("unknown") > 0);
+}
+
+/// Each of these gives the status that the client was told, if it lived to be told.
+fn kill_at_a_random_moment(client: &Client, mail: &Value, rng: &mut Rng) -> Option<String> {
+    client.call("test_connection", json!({"account_name": mail["account_name"]})).unwrap();
+    client.start_call("send_email", mail.clone());
+    std::thread::sleep(Duration::from_micros(rng.u64(..80_000)));
+    None
+}
+
+fn break_smtp(client: &Client, mail: &Value, office: &Office, rng: &mut Rng) -> Option<String> {
+    let (direction, step) = rng.choice(SMTP_STEPS).unwrap();
+    match rng.u8(..4) {
+        0 => office.smtp.cut_before(direction, step),
+        1 => office.smtp.cut_after(direction, step),
+        2 => {
+            office.smtp.stall_at(direction, step);
+            return kill_when(client, mail, || office.smtp.is_stalled(), || office.smtp.resume());
+        }
+        _ => {
+            let (relay, before) = (office.dovecot.relay(), office.delivered());
+            relay.hold_answers(true);
+            return kill_when(client, mail, || office.delivered() > before, || relay.hold_answers(false));
+        }
+    }
+    Some(told(client.call("send_email", mail.clone())))
+}
+
+fn break_gmail(client: &Client, mail: &Value, google: &FakeGmail, rng: &mut Rng) -> Option<String> {
+    let step = rng.choice(["/token", "/messages/send", "/messages/send"]).unwrap();
+    if rng.bool() {
+        google.forget_requests();
+        google.inject(step, if rng.bool() { Fault::HangBefore } else { Fault::HangAfter }, 1);
+        return kill_when(client, mail, || google.count(step) > 0, || ());
+    }
+    let fault =
+        rng.choice([Fault::CutBefore, Fault::CutAfter, Fault::ErrorAfter, Fault::Refuse(400, "invalidArgument")]);
+    google.inject("/messages/send", fault.unwrap(), 1);
+    Some(told(client.call("send_email", mail.clone())))
+}
+
+fn kill_when(client: &Client, mail: &Value, reached: impl FnMut() -> bool, release: impl FnOnce()) -> Option<String> {
+    client.start_call("send_email", mail.clone());
+    eventually(reached);
+    client.kill();
+    client.wait();
+    release();
+    None
+}
+
+fn told(answer: Result<Value, Value>) -> String {
+    answer.unwrap_or_else(|error| error["data"].clone())["status"].as_str().unwrap().into()
+}
+
+fn status_of(home: &Home, subject: &str) -> Option<String> {
+    let list = home.run(&["outbox", "list", "--json"]).ok().json();
+    let item = list["items"].as_array().unwrap().iter().find(|item| item["subject"] == subject)?;
+    item["status"].as_str().map(Into::into)
+}

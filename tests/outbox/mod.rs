@@ -1,0 +1,72 @@
+//! Sending: from Ann's account on a real Dovecot, into the mailboxes of its other users.
+
+mod bad_input;
+mod composing;
+mod crash_trials;
+mod faults;
+mod permission;
+
+use serde_json::{Value, json};
+
+use crate::support::imap::Stored;
+use crate::support::*;
+
+const ANN: &str = "ann@mail.test";
+const BOB: &str = "bob@mail.test";
+
+struct Office {
+    dovecot: Dovecot,
+    home: Home,
+    /// In the clear, so that tests can watch and cut it.
+    smtp: Proxy,
+}
+
+impl Office {
+    /// As mailbay comes: all mail is held.
+    fn holding() -> Self {
+        let (dovecot, mut home) = (Dovecot::with().submission().start(), Home::new());
+        dovecot.add_account(&mut home, "ANN", ANN);
+        let smtp = dovecot.proxy_smtp(&mut home, "ANN", Security::Plain);
+        Self { dovecot, home, smtp }
+    }
+
+    fn sending() -> Self {
+        let mut office = Self::holding();
+        office.home.set("SEND_REAL_EMAILS", true);
+        office
+    }
+
+    fn send(&self, changes: Value) -> Result<Value, Value> {
+        self.home.call("send_email", letter(changes))
+    }
+
+    fn delivered(&self) -> usize {
+        self.dovecot.relay().envelopes().len()
+    }
+
+    fn inbox(&self, user: &str) -> Vec<Stored> {
+        self.dovecot.login(user).messages("INBOX")
+    }
+
+    /// Puts a mail in Ann's inbox, and gives its id.
+    fn receive(&self, mail: &Mail) -> Value {
+        self.dovecot.login(ANN).add("INBOX", mail);
+        self.home.call("list_emails", json!({"limit": 1})).unwrap()["emails"][0]["id"].clone()
+    }
+
+    fn outbox(&self, command: &str, item: &Value, more: &[&str]) -> Output {
+        self.home.run(&[&["outbox", command, item["outboxId"].as_str().unwrap()], more].concat())
+    }
+
+    fn statuses(&self) -> Vec<String> {
+        let list = self.home.run(&["outbox", "list", "--json"]).ok().json();
+        column(&list["items"], "status").into_iter().map(Into::into).collect()
+    }
+}
+
+/// A plain mail to Bob, with these arguments changed. Null removes one.
+fn letter(changes: Value) -> Value {
+    let mut letter = json!({"account_name": "ANN", "to": [BOB], "subject": "Hej", "text": "Hej Bob"});
+    letter.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    letter
+}
