@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python crash-trials fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python crash-trials soak conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -28,6 +28,10 @@ lint-python: ## mypy and ruff
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
+
+soak: test-deps ## Ten minutes of mixed calls among faults
+	cargo build --locked --release
+	MAILBAY_BIN=$(CURDIR)/target/release/mailbay cargo test --locked --test mailbay soak -- --ignored --nocapture
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
 	cargo build --locked

@@ -14,4 +14,5 @@ mod outbox;
 mod sandbox;
 mod servers;
 mod settings;
+mod soak;
 mod support;

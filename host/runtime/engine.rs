@@ -43,7 +43,7 @@ impl Engine {
         let component = Component::from_binary(linker.engine(), bytes).map_err(|error| {
             Error::other(format!(
                 "It is no valid WebAssembly component: {}.",
-                first_line(&error.root_cause().to_string())
+                headline(&error.root_cause().to_string())
             ))
             .suggest("If the file is still being copied, wait. Otherwise build it for wasm32-wasip2.")
         })?;
@@ -106,6 +106,7 @@ impl Drop for Ticking {
     }
 }
 
-fn first_line(text: &str) -> &str {
-    text.lines().next().unwrap_or_default()
+/// The parser follows some causes with a dump of bytes.
+fn headline(cause: &str) -> &str {
+    cause.split(" - ").next().unwrap_or_default()
 }

@@ -8,7 +8,7 @@ mod writing;
 
 use serde_json::Value;
 
-use crate::support::{Client, FakeGmail, GmailUser, Home, Mail, column};
+use crate::support::{Client, FakeGmail, GmailUser, Home, Mail, assert_mentions, column};
 
 const ANN: &str = "ann@gmail.test";
 
@@ -58,9 +58,4 @@ fn all_pages(client: &Client, tool: &str, mut arguments: Value) -> Vec<String> {
         }
         arguments["cursor"] = page["nextCursor"].clone();
     }
-}
-
-#[track_caller]
-fn assert_mentions(value: &Value, words: &str) {
-    assert!(value.to_string().contains(words), "{words:?} is missing from {value:#}");
 }

@@ -2,5 +2,5 @@
 
 mod client_config;
 mod guards;
-mod server;
+pub mod server;
 mod serving;

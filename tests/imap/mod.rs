@@ -31,7 +31,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::dovecot::Options;
-use crate::support::{Client, Direction, Dovecot, Home, Imap, Mail, Proxy, Security, column};
+use crate::support::{Client, Direction, Dovecot, Home, Imap, Mail, Proxy, Security, assert_mentions, column};
 
 const ANN: &str = "ann@mail.test";
 
@@ -160,9 +160,4 @@ fn all_pages(client: &Client, tool: &str, mut arguments: Value, mut between: imp
 
 fn hours_ago(hours: i64) -> Timestamp {
     Timestamp::from_second((Timestamp::now() - SignedDuration::from_hours(hours)).as_second()).unwrap()
-}
-
-#[track_caller]
-fn assert_mentions(value: &Value, words: &str) {
-    assert!(value.to_string().to_lowercase().contains(&words.to_lowercase()), "{words:?} is missing from {value:#}");
 }

@@ -10,7 +10,10 @@ use crate::support::*;
 
 /// The rogue workflow, with some of its `name=`, `tool=`, `version=`, `rights=` and `origin=` overwritten.
 pub fn rogue(changes: &[&str]) -> Vec<u8> {
-    let mut component = std::fs::read(guests::build("rogue-workflow")).unwrap();
+    patch_rogue(std::fs::read(guests::build("rogue-workflow")).unwrap(), changes)
+}
+
+pub fn patch_rogue(mut component: Vec<u8>, changes: &[&str]) -> Vec<u8> {
     for change in changes {
         let key = change.split('=').next().unwrap();
         let placeholder = regex::bytes::Regex::new(&format!("{key}=[a-z0-9.]* {{4,}}")).unwrap();
@@ -21,11 +24,11 @@ pub fn rogue(changes: &[&str]) -> Vec<u8> {
     component
 }
 
-fn act(client: &Client, act: &str, on: &str) -> Result<Value, Value> {
+pub fn act(client: &Client, act: &str, on: &str) -> Result<Value, Value> {
     act_with(client, act, on, json!({}))
 }
 
-fn act_with(client: &Client, act: &str, on: &str, with: Value) -> Result<Value, Value> {
+pub fn act_with(client: &Client, act: &str, on: &str, with: Value) -> Result<Value, Value> {
     client
         .call("misbehave", json!({"act": act, "on": on, "with": with.to_string()}))
         .map(|result| result["outcome"].clone())

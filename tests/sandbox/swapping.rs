@@ -40,8 +40,8 @@ fn a_bad_file_leaves_the_old_version_serving() {
     let future =
         regex::bytes::Regex::new("mailbay:plugin/host@1").unwrap().replace_all(&good, b"mailbay:plugin/host@9");
     for (bytes, reason) in [
-        (&good[..good.len() / 2], "end-of-file"),
-        (b"garbage", "no valid WebAssembly component"),
+        (&good[..good.len() / 2], "out of bounds"),
+        (b"garbage", "magic header"),
         (&vec![0; 65 << 20], "64 MiB"),
         (b"\0asm\x0d\0\x01\0", "does not fit the interface"),
         (&future, "does not offer"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mailbay_sdk::http::Request;
 use mailbay_sdk::workflow::{Tool, Workflow, mail, model};
-use mailbay_sdk::{Error, Result, Setting, export_workflow, host, manifest, store};
+use mailbay_sdk::{Error, Result, Setting, cache, export_workflow, host, manifest, store};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -72,8 +72,22 @@ fn misbehave(Arguments { act, on, with }: Arguments) -> Result<Value> {
         "recall" => json!(store::load::<Value>(&on)?),
         "http" => json!(Request::get(on).send()?.status),
         "mail" => mail::call(&on, &with)?,
+        "ids" => json!(mail::ids(&with, 10)?),
+        "send" => json!(mail::send(&with, &mail::SendOptions::once(&on)).and_then(|_| mail::status(&on))?),
+        "count" => count(&on)?,
+        "has-model" => json!(model::available()),
         "model" => json!(model::ask::<Vec<String>>("Answer.", &on)?),
         _ => json!(patched(VERSION)),
     };
     Ok(json!({ "outcome": outcome }))
+}
+
+/// How often this has been called, and the keys in the store.
+fn count(key: &str) -> Result<Value> {
+    store::update(key, None, |count: &mut u32| *count += 1)?;
+    cache::set(key, &store::get(key)?.unwrap_or_default());
+    store::save("scratch", &host::time_left().as_secs(), None)?;
+    store::delete("scratch")?;
+    let count: u32 = serde_json::from_slice(&cache::get(key).unwrap_or_default())?;
+    Ok(json!([count, store::scan("", None, 10)?.into_iter().map(|(key, _)| key).collect::<Vec<_>>()]))
 }
