@@ -6,6 +6,7 @@ pub use addresses::{deliverable, parse_addresses};
 use base64::prelude::*;
 use mail_builder::MessageBuilder;
 use mail_builder::headers::address::Address as Written;
+use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
 
@@ -159,7 +160,11 @@ impl File {
     /// Always base64: the builder would send a text file as text, and servers may then change its line ends.
     fn part(&self) -> MimePart<'static> {
         let lines: Vec<_> = self.content.chunks(BASE64_LINE).map(|line| BASE64_STANDARD.encode(line)).collect();
-        MimePart::new(self.media_type.clone(), lines.join("\r\n").into_bytes()).transfer_encoding("base64")
+        let mut kind = ContentType::new(self.media_type.clone());
+        if kind.is_text() && !self.content.is_ascii() && str::from_utf8(&self.content).is_ok() {
+            kind = kind.attribute("charset", "utf-8");
+        }
+        MimePart::new(kind, lines.join("\r\n").into_bytes()).transfer_encoding("base64")
     }
 }
 

@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::store::{Ledger, now};
 
 const HOUR_MS: i64 = 60 * 60 * 1000;
-const HOW_TO_APPROVE: &str = "To send it, run `mailbay outbox review`.";
 
 /// Why the mail must wait, if it must. `asked` is a workflow's own reason.
 pub fn reason_to_hold(
@@ -31,7 +30,7 @@ pub fn reason_to_hold(
     } else {
         return Ok(None);
     };
-    Ok(Some(format!("{reason} {HOW_TO_APPROVE}")))
+    Ok(Some(reason))
 }
 
 /// Mail to the manager alone is outside both limits.

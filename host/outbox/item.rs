@@ -142,12 +142,16 @@ impl Item {
 
     /// The result of `send_email`, for which `failed` is an error.
     pub fn outcome(&self) -> Result<Value> {
-        if self.status != Status::Failed {
-            return Ok(self.standing());
+        let (mut outcome, reason) = (self.standing(), self.state.reason.as_deref().unwrap_or_default());
+        if self.status == Status::Failed {
+            let (kind, suggestion) = self.state.failure.clone().unwrap_or((Kind::Other, None));
+            let error = Error::new(kind, format!("The mail was not sent. {reason}"));
+            return Err(Error { suggestion, outbox_id: Some(self.id.clone()), ..error });
         }
-        let (kind, suggestion) = self.state.failure.clone().unwrap_or((Kind::Other, None));
-        let message = format!("The mail was not sent. {}", self.state.reason.as_deref().unwrap_or_default());
-        Err(Error { suggestion, outbox_id: Some(self.id.clone()), ..Error::new(kind, message) })
+        if self.status == Status::Held {
+            outcome["reason"] = json!(format!("{reason} A person decides with `mailbay outbox review`."));
+        }
+        Ok(outcome)
     }
 
     pub fn standing(&self) -> Value {
