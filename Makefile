@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python crash-trials soak conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -25,6 +25,9 @@ python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
 
 lint-python: ## mypy and ruff
 	$(MAKE) -C plugins/awaiting lint
+bench: build-deps ## Measure beside the fastest peer; WRITE=1 also updates docs/performance.md
+	scripts/install-test-deps.sh --bench
+	cargo bench --locked --bench peer -- $(if $(WRITE),--write)
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
