@@ -86,3 +86,21 @@ fn a_wrong_password_is_not_tried_over_and_over() {
     }
     assert!((1..=3).contains(&account.proxy.traffic().connections), "{:?}", account.proxy.traffic());
 }
+
+#[test]
+fn a_large_folder_gives_its_recent_matches_when_time_runs_out() {
+    let mut account = Account::with(Server::Poor, Server::Poor.options(), &[("MAILBAY_TIMEOUT", "4")]);
+    for _ in 0..600 {
+        account.imap.add("INBOX", &Mail::new("Old").at("2020-01-01T00:00:00Z"));
+    }
+    account.receive(&["Recent"]);
+    account.ok("test_connection", json!({}));
+    // Every window but the first has an end.
+    account.proxy.stall_at(Direction::ToServer, " BEFORE ");
+    let page = account.ok("list_emails", json!({"unread_only": true}));
+    assert_eq!(subjects(&page), ["Recent"]);
+    assert_mentions(&page["warnings"], "Time ran out");
+
+    account.proxy.resume();
+    assert_eq!(account.list(json!({"unread_only": true, "limit": 1, "cursor": page["nextCursor"]})), ["Old"]);
+}

@@ -105,3 +105,20 @@ fn throttling_is_reported_rather_than_taken_for_no_mail() {
     account.proxy.rewrite(ToClient, "OK Search completed", "BAD Request is throttled. Suggested Backoff Time: 9000 ms");
     assert_mentions(&account.err("search_emails", json!({"query": "hidden å"})), "throttled");
 }
+
+#[test]
+fn a_read_only_folder_is_not_reported_as_changed() {
+    let mut account = Account::on(Server::Full);
+    account.receive(&["Shared"]);
+    let id = account.id_of("INBOX", "Shared");
+    account.proxy.rewrite(ToServer, " SELECT ", " EXAMINE ");
+    assert_mentions(&account.err("modify_emails", json!({"email_ids": [id], "action": "flag"})), "only be read");
+}
+
+#[test]
+fn a_search_that_may_have_been_capped_says_so() {
+    let mut account = Account::on(Server::Poor);
+    account.receive(&["Invoice"; 1001]);
+    account.proxy.rewrite(ToServer, "UID SEARCH UNDELETED", "UID SEARCH 1:1000");
+    assert_mentions(&account.ok("search_emails", json!({"subject": "invoice"}))["warnings"], "may have left some out");
+}

@@ -4,6 +4,7 @@
 //! other module serves one ability.
 
 mod append;
+mod clock;
 mod folders;
 mod id;
 mod organise;

@@ -71,7 +71,8 @@ impl Session {
         self.open = None;
         let open = Command::new(if writable { "SELECT" } else { "EXAMINE" }).string(&folder.wire_name);
         let mut replies = self.link.exchange(&[&[open], commands].concat())?;
-        if let Err(error) = replies.outcomes.remove(0).check() {
+        let opened = replies.outcomes.remove(0);
+        if let Err(error) = opened.check() {
             self.folders.clear();
             return Err(Error { message: format!("Cannot open {:?}. {}", folder.name, error.message), ..error });
         }
@@ -84,7 +85,12 @@ impl Session {
                 _ => {}
             }
         }
-        Ok((*self.open.insert(open), replies))
+        self.open = Some(open);
+        // There a server may answer OK to a change, and not make it.
+        if writable && opened.text.to_ascii_uppercase().starts_with("[READ-ONLY]") {
+            return Err(Error::new(ErrorKind::Denied, format!("The server lets {:?} only be read.", folder.name)));
+        }
+        Ok((open, replies))
     }
 
     /// Runs reading commands on the folder as it is now.

@@ -21,6 +21,10 @@ pub fn items(session: &Session) -> String {
 
 /// Fetches the start of each message that has no usable preview. Their folder must be open.
 pub fn add_starts(session: &mut Session, messages: &mut [Fetched]) -> Result<()> {
+    // After a timeout, matches without snippets are better than none.
+    if !session.link.is_in_step() {
+        return Ok(());
+    }
     session.add_sections(messages, |message| {
         let (section, length) = start_of(message).filter(|(section, _)| message.section(section).is_none())?;
         Some(format!("BODY.PEEK[{section}]<0.{length}>"))

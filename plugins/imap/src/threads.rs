@@ -8,10 +8,10 @@ use mail_parser::{HeaderValue, MessageParser};
 use mailbay_sdk::provider::Page;
 use mailbay_sdk::{Result, Timestamp};
 
+use crate::clock::Clock;
 use crate::folders::Mailbox;
 use crate::id::Id;
 use crate::read;
-use crate::search::Clock;
 use crate::session::Session;
 use crate::wire::{Command, Fetched};
 

@@ -10,10 +10,8 @@ mod saved;
 mod scan;
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
 
 use filter::Filter;
-use mailbay_sdk::host::time_left;
 use mailbay_sdk::provider::{Message, Page, Query};
 use mailbay_sdk::{Error, ErrorKind, Result};
 
@@ -22,9 +20,6 @@ use crate::id::Id;
 use crate::session::{Open, Session};
 use crate::summary;
 use crate::wire::Fetched;
-
-/// What is kept back for fetching the summaries and answering.
-const TIME_RESERVE: Duration = Duration::from_millis(1500);
 
 /// What a session remembers from one search to the next.
 #[derive(Default)]
@@ -61,9 +56,9 @@ pub fn page(session: &mut Session, query: Query) -> Result<Page> {
     };
     let mut page = Page::new(Vec::new(), false);
     let mut listed: Vec<(Id, Message, Option<String>)> = Vec::new();
-    let mut clock = Clock::default();
     for (index, folder) in folders.iter().enumerate() {
-        if index > 0 && (clock.is_running_out() || !session.link.is_in_step()) {
+        // The host ends a read just before the call's time is up, which leaves the link out of step.
+        if !session.link.is_in_step() {
             page.warnings.push(unsearched(folders.iter().skip(index)));
             break;
         }
@@ -114,10 +109,7 @@ fn summaries(session: &mut Session, folder: &Mailbox, filter: &Filter, limit: us
         return Ok(found);
     }
     let mut found = find(session, folder, filter, limit, &summary::items(session))?;
-    // After a timeout, matches without snippets are better than none.
-    if session.link.is_in_step() {
-        summary::add_starts(session, &mut found.messages)?;
-    }
+    summary::add_starts(session, &mut found.messages)?;
     Ok(found)
 }
 
@@ -143,25 +135,4 @@ fn unsearched<'a>(mut folders: impl Iterator<Item = &'a Mailbox>) -> String {
         count => format!(" and {count} other folders"),
     };
     format!("Time ran out before searching {}{others}. Name a folder to search it.", names.join(", "))
-}
-
-/// Tells when to stop, supposing that the next step takes twice as long as the slowest so far.
-pub struct Clock {
-    step_began: Instant,
-    slowest: Duration,
-}
-
-impl Default for Clock {
-    fn default() -> Self {
-        Self { step_began: Instant::now(), slowest: Duration::ZERO }
-    }
-}
-
-impl Clock {
-    /// Call this between steps.
-    pub fn is_running_out(&mut self) -> bool {
-        self.slowest = self.slowest.max(self.step_began.elapsed());
-        self.step_began = Instant::now();
-        time_left() < TIME_RESERVE.min(self.slowest * 10) + self.slowest * 2
-    }
 }

@@ -4,7 +4,8 @@
 use mailbay_sdk::{Error, ErrorKind, Result, Timestamp, host};
 
 use super::filter::{DAY, Filter};
-use super::{Clock, Found, local};
+use super::{Found, local};
+use crate::clock::Clock;
 use crate::folders::Mailbox;
 use crate::session::{Open, Session, UIDS_PER_COMMAND};
 use crate::wire::{Command, Data, Fetched};
@@ -27,6 +28,7 @@ struct Scan<'a> {
     items: &'a str,
     found: Vec<Fetched>,
     examined: usize,
+    windows_done: usize,
     clock: Clock,
     warnings: Vec<String>,
     is_cut_short: bool,
@@ -49,6 +51,7 @@ pub fn scan(
         items,
         found: Vec::new(),
         examined: 0,
+        windows_done: 0,
         clock: Clock::default(),
         warnings: Vec::new(),
         is_cut_short: false,
@@ -60,7 +63,7 @@ pub fn scan(
         {
             scan.run_locally()?;
         }
-        Err(error) if error.kind == ErrorKind::Timeout && !scan.found.is_empty() && scan.checked_items().is_none() => {
+        Err(error) if error.kind == ErrorKind::Timeout && scan.has_answer() => {
             scan.is_cut_short = true;
         }
         outcome => outcome?,
@@ -86,6 +89,7 @@ impl Scan<'_> {
                 break;
             }
             self.search(start, end)?;
+            self.windows_done += 1;
             end = start;
         }
         Ok(())
@@ -184,6 +188,11 @@ impl Scan<'_> {
     /// How many more are needed. One beyond the limit tells whether there is another page.
     fn wanted(&self) -> usize {
         self.limit.saturating_add(1).saturating_sub(self.found.len())
+    }
+
+    /// Whether there is something to tell without asking the server again.
+    fn has_answer(&self) -> bool {
+        if self.found.is_empty() { self.windows_done > 0 } else { self.checked_items().is_none() }
     }
 
     fn must_stop(&mut self) -> bool {
