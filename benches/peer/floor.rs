@@ -20,6 +20,7 @@ pub struct Floor {
 }
 
 impl Floor {
+    #[expect(deprecated, reason = "ring is what mailbay uses too")]
     pub fn connect(world: &World, mailbox: &Mailbox) -> Self {
         let mut roots = RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(world.dovecot.certs.ca_pem.as_bytes()).unwrap()).unwrap();
