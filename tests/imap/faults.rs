@@ -23,7 +23,8 @@ fn broken_accounts_leave_the_rest_working() {
     });
     assert_eq!(subjects(&page), ["Still here"]);
     assert_eq!(page["errors"].as_array().unwrap().len(), 3, "{page:#}");
-    for (name, code, cause) in [("WRONG", -32001, "password"), ("GONE", -32002, "refused"), ("STALLED", -32002, "time")]
+    for (name, code, cause) in
+        [("WRONG", -32001, "password"), ("GONE", -32002, "refused"), ("STALLED", -32002, "Timed out")]
     {
         let error =
             page["errors"].as_array().unwrap().iter().find(|error| error["data"]["accountName"] == name).unwrap();
