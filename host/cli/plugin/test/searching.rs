@@ -7,6 +7,7 @@ use super::mailbox::{Mailbox, Page, Summary, ids};
 use super::report::{Outcome, Report, require, skip};
 
 const NONSENSE: &str = "qzxjvkwqzx";
+const PAGE_SIZE: usize = 50;
 
 pub async fn check(mailbox: &Mailbox<'_>, report: &mut Report) {
     report.check("search finds a word in any case", word(mailbox)).await;
@@ -76,12 +77,15 @@ async fn finds(mailbox: &Mailbox<'_>, email: &Summary, filter: Value) -> Outcome
     if let Some(warning) = page.warnings.first().filter(|_| !is_found) {
         return Err(skip(warning));
     }
+    if !is_found && page.emails.len() == PAGE_SIZE {
+        return Err(skip(format!("{filter} matches too much newer mail to tell.")));
+    }
     require!(is_found, "{filter} did not find {}, and gave no warning.", email.id);
     Ok(())
 }
 
 async fn search(mailbox: &Mailbox<'_>, mut filter: Value) -> Outcome<Page> {
-    filter["limit"] = json!(50);
+    filter["limit"] = json!(PAGE_SIZE);
     Ok(mailbox.call("search_emails", filter).await?)
 }
 
