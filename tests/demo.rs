@@ -89,3 +89,10 @@ fn changes_and_drafts_last_until_the_next_run() {
     assert_eq!(column(&client.ok("list_emails", json!({"folder": "drafts"}))["emails"], "subject"), ["Andra försöket"]);
     assert_eq!(found(&client, json!({"query": "försöket då"})), second);
 }
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    let home = Home::demo();
+    assert_eq!(home.call("list_emails", json!({"limit": 2.0})).unwrap()["emails"].as_array().unwrap().len(), 2);
+    assert_eq!(home.call("list_emails", json!({"limit": 2.5})).unwrap_err()["code"], -32602);
+}

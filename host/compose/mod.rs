@@ -20,6 +20,8 @@ const MAX_RECIPIENTS: usize = 500;
 const MAX_SUBJECT_CHARS: usize = 2000;
 /// The bytes that fill one line of base64.
 const BASE64_LINE: usize = 57;
+/// RFC 5322, section 2.1.1.
+const MAX_LINE_BYTES: usize = 998;
 
 #[derive(Default)]
 pub struct Letter {
@@ -157,10 +159,16 @@ impl File {
         self.part().inline().cid(self.content_id.unwrap_or_default())
     }
 
-    /// Always base64: the builder would send a text file as text, and servers may then change its line ends.
+    /// In base64: the builder would send a text file as text, and servers may then change its line ends.
+    /// A `message` part may not be encoded (RFC 2046, section 5.2), so it goes as it is, or else as a mere file.
     fn part(&self) -> MimePart<'static> {
+        let is_message = self.media_type.starts_with("message/");
+        if is_message && is_seven_bit(&self.content) {
+            return MimePart::new(self.media_type.clone(), self.content.clone()).transfer_encoding("7bit");
+        }
+        let media_type = if is_message { "application/octet-stream" } else { &self.media_type };
         let lines: Vec<_> = self.content.chunks(BASE64_LINE).map(|line| BASE64_STANDARD.encode(line)).collect();
-        let mut kind = ContentType::new(self.media_type.clone());
+        let mut kind = ContentType::new(media_type.to_owned());
         if kind.is_text() && !self.content.is_ascii() && str::from_utf8(&self.content).is_ok() {
             kind = kind.attribute("charset", "utf-8");
         }
@@ -194,6 +202,12 @@ fn enclosed(
 
 fn written(address: &Address) -> Written<'static> {
     Written::new_address(address.name.as_ref().map(|name| name.replace(char::is_control, " ")), address.address.clone())
+}
+
+/// Whether every server passes it on unchanged.
+fn is_seven_bit(content: &[u8]) -> bool {
+    let is_plain = |line: &str| line.len() <= MAX_LINE_BYTES && line.is_ascii() && !line.contains(['\0', '\r', '\n']);
+    str::from_utf8(content).is_ok_and(|text| text.split("\r\n").all(is_plain))
 }
 
 /// Whether it can stand in a header as it is.

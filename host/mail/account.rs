@@ -56,7 +56,11 @@ impl Account {
             }
             let (folder, entries) = (home.configs().join(&kind), store.entries(key.clone()));
             let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
-            Ok(Provider { pool: Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway })
+            Ok(Provider {
+                pool: Pool::new(serving.plugin.clone(), belongings, INSTANCES),
+                gateway,
+                sending: Default::default(),
+            })
         });
         Self { name, kind, config, key, host, provider, profile_address: OnceCell::new(), record: Mutex::default() }
     }

@@ -41,6 +41,7 @@ impl Service {
 
     async fn download(&self, account: &Account, arguments: &AttachmentArguments) -> Result<Download> {
         let mut message = decode(account.provider()?.fetch(&arguments.email_id, false, self.deadline).await?).await?;
+        self.complete(account, &mut message).await?;
         let attachment =
             message.mail.attachments().into_iter().find(|attachment| attachment.id == arguments.attachment_id);
         let attachment = attachment.ok_or_else(|| {
@@ -63,6 +64,14 @@ impl Service {
             }
         }
         Ok(Download { description, picture: None })
+    }
+
+    /// Of a mail that came cut short, attachments would be damaged or missing.
+    pub(super) async fn complete(&self, account: &Account, message: &mut Decoded) -> Result<()> {
+        if message.is_marked("truncated") {
+            *message = decode(account.provider()?.fetch(&message.id, true, self.deadline).await?).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn attachment_bytes(

@@ -38,7 +38,10 @@ pub fn read(folder: &Path, path: &str, max_bytes: usize) -> Result<Vec<u8>> {
             folder.display()
         ))
     };
-    let (folder, file) = folder.canonicalize().ok().zip(folder.join(path).canonicalize().ok()).ok_or_else(refusal)?;
+    let (named, folder) = std::path::absolute(folder).ok().zip(folder.canonicalize().ok()).ok_or_else(refusal)?;
+    // Merely looking up `\\host\share` makes Windows log in to that host, so a path from elsewhere is not touched.
+    let file = Some(named.join(path)).filter(|file| file.starts_with(&named) || file.starts_with(&folder));
+    let file = file.and_then(|file| file.canonicalize().ok()).ok_or_else(refusal)?;
     if !file.starts_with(folder) || !file.is_file() {
         return Err(refusal());
     }

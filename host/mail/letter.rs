@@ -157,6 +157,7 @@ impl Service {
     }
 
     async fn files_of(&self, account: &Account, message: &mut Decoded) -> Result<Vec<File>> {
+        self.complete(account, message).await?;
         let attachments = message.mail.attachments();
         check_size(attachments.iter().fold(0, |sum: usize, attachment| sum.saturating_add(attachment.size as usize)))?;
         let mut files = Vec::new();

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use async_trait::async_trait;
+use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use crate::error::{Error, Kind, Result};
@@ -14,6 +16,8 @@ use crate::runtime::{Ability, Call, Pool, Powers};
 pub struct Provider {
     pub(super) pool: Pool,
     pub(super) gateway: Arc<Gateway>,
+    /// One send at a time, so that slow ones cannot take every instance and keep reads waiting.
+    pub(super) sending: Mutex<()>,
 }
 
 /// Keeps a durable record of whether a send has passed its point of no return.
@@ -102,9 +106,10 @@ impl Provider {
         self.retrying(deadline, |call| async move { self.pool.discard_draft(&call, id.into()).await }).await
     }
 
-    /// The only call that is lent SMTP, and one that is never repeated here.
-    pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, deadline: Instant) -> Result<Receipt> {
-        self.pool.send(&Call { deadline, powers: self.loan(Some(ledger)) }, mail).await
+    /// The only call that is lent SMTP, and one that is never repeated here. `time` starts with its turn.
+    pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, time: Duration) -> Result<Receipt> {
+        let _turn = self.sending.lock().await;
+        self.pool.send(&Call { deadline: Instant::now() + time, powers: self.loan(Some(ledger)) }, mail).await
     }
 
     pub async fn file_copy(&self, mail: &Outgoing, deadline: Instant) -> Result<()> {

@@ -116,6 +116,8 @@ impl Service {
         });
         let mut warnings = message.mail.warnings().to_vec();
         warnings.extend(text.warnings);
+        let cut = "Only the start of this mail was read, so text and attachments may be missing here.";
+        warnings.extend(message.is_marked("truncated").then(|| cut.into()));
         warnings.dedup();
         let envelope = message.mail.envelope();
         Ok(Detail {

@@ -37,8 +37,8 @@ impl Service {
             account.provider()?.require(Ability::Send, "send mail")?;
         }
         let files = self.given_files(&arguments)?;
-        let identity =
-            identify(account.mailbox(self.deadline).await?, &arguments, files.as_deref(), options.once.clone())?;
+        let (mailbox, sender) = (account.mailbox(self.deadline).await?, self.sender(account).await?.address);
+        let identity = identify(mailbox, sender, &arguments, files.as_deref(), options.once.clone())?;
         // A repeat is recognised by its arguments alone: the draft or the original may be gone by now.
         let is_new = !self.outbox.knows(&identity).await?;
         let mail = if is_new { Some(self.new_mail(account, arguments, files, options).await?) } else { None };
@@ -100,6 +100,7 @@ impl Service {
 
 fn identify(
     mailbox: String,
+    sender: String,
     arguments: &WriteArguments,
     files: Option<&[File]>,
     once: Option<String>,
@@ -115,5 +116,6 @@ fn identify(
         key: arguments.idempotency_key.as_deref().map(|key| fingerprint(["idempotency", key])),
         once,
         mailbox,
+        sender,
     })
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use secrecy::SecretString;
 use tokio::sync::Mutex;
@@ -17,6 +18,9 @@ use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
 use crate::util::fingerprint;
 
+/// A send has minutes, but a blocked or mistaken SMTP port should be told within the call that asked for it.
+const SMTP_LOGIN_TIME: Duration = Duration::from_secs(20);
+
 pub struct Gateway {
     account: String,
     config: PluginConfig,
@@ -28,8 +32,9 @@ pub struct Gateway {
     oauth: Option<OAuth>,
     keyring: Keyring,
     store: Store,
-    /// One login at a time, so that calls made together cannot outrun the back-off.
-    logging_in: Mutex<()>,
+    /// One login to each server at a time, so that calls made together cannot outrun the back-off.
+    imap_login: Mutex<()>,
+    smtp_login: Mutex<()>,
     requests: Arc<AtomicU64>,
 }
 
@@ -61,7 +66,8 @@ impl Gateway {
             config,
             keyring,
             store,
-            logging_in: Mutex::default(),
+            imap_login: Mutex::default(),
+            smtp_login: Mutex::default(),
             requests: Arc::default(),
         })
     }
@@ -89,7 +95,7 @@ impl Gateway {
         let user = user.ok_or_else(|| self.config.unusable("USER", "the name that you log in with"))?;
         let smtp_password = self.config.secrets.get("SMTP_PASS").filter(|_| protocol == Protocol::Smtp);
 
-        let _one_at_a_time = self.logging_in.lock().await;
+        let _one_at_a_time = if protocol == Protocol::Imap { &self.imap_login } else { &self.smtp_login }.lock().await;
         let server = endpoint.to_string();
         if let (Some(oauth), None) = (&self.oauth, smtp_password) {
             let attempt = |token| self.log_in(&endpoint, Credential::OAuth { user, token });
@@ -133,11 +139,15 @@ impl Gateway {
 
     async fn log_in(&self, endpoint: &Endpoint, credential: Credential<'_>) -> Result<Wire> {
         tracing::debug!(account = %self.account, "Logging in to {endpoint}");
-        let wire = Wire::connect(endpoint, &self.trust, self.requests.clone()).await?;
-        match endpoint.protocol {
-            Protocol::Imap => imap_login::log_in(wire, &self.trust, &credential).await,
-            Protocol::Smtp => smtp_login::log_in(wire, &self.trust, &credential).await,
+        let wire = Wire::connect(endpoint, &self.trust, self.requests.clone());
+        if endpoint.protocol == Protocol::Imap {
+            return imap_login::log_in(wire.await?, &self.trust, &credential).await;
         }
+        let login = async { smtp_login::log_in(wire.await?, &self.trust, &credential).await };
+        tokio::time::timeout(SMTP_LOGIN_TIME, login).await.map_err(|_| {
+            let message = format!("{endpoint} gave no answer in {} s.", SMTP_LOGIN_TIME.as_secs());
+            Error::new(Kind::Timeout, message).suggest(endpoint.advice())
+        })?
     }
 
     async fn request(&self, request: &Request, server: &str, authorization: Authorization) -> Result<Response> {

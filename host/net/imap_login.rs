@@ -7,8 +7,9 @@ use super::wire::MAX_REPLY_LINES;
 use super::{Credential, Trust, Wire};
 use crate::error::{Error, Kind, Result};
 
-/// RFC 5530's codes for a refusal that is not about the credential.
-const PASSING_TROUBLE: [&str; 4] = ["[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]"];
+/// Signs of a refusal that is not about the credential: RFC 5530's codes, and Gmail's words for its 15 connections.
+const PASSING_TROUBLE: [&str; 6] =
+    ["[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]", "[OVERQUOTA]", "TOO MANY SIMULTANEOUS CONNECTIONS"];
 
 pub async fn log_in(mut wire: Wire, trust: &Trust, credential: &Credential<'_>) -> Result<Wire> {
     let greeting = wire.read_line().await?;
@@ -26,7 +27,7 @@ pub async fn log_in(mut wire: Wire, trust: &Trust, credential: &Credential<'_>) 
     }
 
     let status = authenticate(&mut wire, credential).await?;
-    if PASSING_TROUBLE.iter().any(|code| status.contains(code)) {
+    if !status.starts_with("OK") && PASSING_TROUBLE.iter().any(|code| status.contains(code)) {
         return Err(Error::new(Kind::Busy, format!("{} cannot take a login just now.", wire.endpoint)));
     }
     if !status.starts_with("OK") {

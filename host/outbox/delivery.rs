@@ -118,7 +118,7 @@ impl Attempt {
         if item.status == Status::Sending {
             let send = async {
                 let (mail, _) = content.as_ref().ok_or_else(|| Error::denied("Its content was erased on request."))?;
-                account.provider()?.send(mail.clone(), self.clone(), Instant::now() + SEND_TIME).await
+                account.provider()?.send(mail.clone(), self.clone(), SEND_TIME).await
             };
             let outcome = send.await;
             let record = self.change(move |ledger, item| {

@@ -21,10 +21,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How long it does so, before it answers `sending`.
 const POLL_TIME: Duration = Duration::from_secs(3);
 
-/// What makes two requests the same mail. All but the mailbox are hashes.
+/// What makes two requests the same mail. All but the mailbox and the sender are hashes.
 #[derive(Clone)]
 pub struct Identity {
     pub mailbox: String,
+    /// The account's present address, which does not make it another mail.
+    pub sender: String,
     pub content_hash: String,
     /// The caller's `idempotency_key`.
     pub key: Option<String>,
@@ -42,9 +44,12 @@ pub struct NewMail {
 }
 
 impl Outbox {
+    /// Whether an earlier item answers this request, with no need to compose the mail.
     pub async fn knows(&self, identity: &Identity) -> Result<bool> {
         let identity = identity.clone();
-        self.store.read_outbox(move |ledger| Ok(identity.earlier(ledger)?.is_some())).await
+        self.store
+            .read_outbox(move |ledger| Ok(identity.earlier(ledger)?.is_some_and(|item| !identity.outdates(&item))))
+            .await
     }
 
     /// `mail` may be left out for a request that the outbox [`knows`](Self::knows).
@@ -79,8 +84,9 @@ impl Outbox {
         let (outbox, name, attempt) = (self.clone(), account.name.clone(), lease.name.clone());
         let item = self.store.change_outbox(move |ledger| {
             let (mut item, hold) = match (identity.earlier(ledger)?, mail) {
+                (Some(earlier), Some(mail)) if identity.outdates(&earlier) => store(ledger, earlier, mail)?,
                 (Some(earlier), _) => (outbox.settled(ledger, earlier)?, None),
-                (None, Some(mail)) => identity.store(ledger, name, mail)?,
+                (None, Some(mail)) => store(ledger, identity.new_item(name)?, mail)?,
                 (None, None) => {
                     return Err(Error::other("The ten minutes for a repeat ended just now.").suggest("Try again."));
                 }
@@ -138,12 +144,15 @@ impl Identity {
         }
     }
 
+    /// Whether the item failed under an address that has since been corrected, and so would only fail again.
+    fn outdates(&self, item: &Item) -> bool {
+        let is_from_another = item.details.as_ref().is_some_and(|details| details.sender != self.sender);
+        item.status == Status::Failed && item.mailbox == self.mailbox && is_from_another
+    }
+
     /// A new item starts as `failed`: certainly not sent, and ready to be tried.
-    fn store(&self, ledger: &Ledger, account: String, mail: NewMail) -> Result<(Item, Option<String>)> {
-        let NewMail { composed, details, about, hold } = mail;
-        let senders = details.original.iter().flat_map(|original| &original.senders);
-        let people: Vec<_> = details.recipients.iter().chain(senders).cloned().chain(about).collect();
-        let mut item = Item {
+    fn new_item(&self, account: String) -> Result<Item> {
+        Ok(Item {
             id: hex::encode(random::<6>()?),
             mailbox: self.mailbox.clone(),
             account,
@@ -153,14 +162,22 @@ impl Identity {
             counted_at: None,
             created_at: now(),
             updated_at: now(),
-            state: State { message_id: composed.message_id, ..State::default() },
-            details: Some(details),
-        };
-        ledger.save(&mut item)?;
-        ledger.save_mail(&item.id, &composed.raw)?;
-        people.iter().try_for_each(|address| ledger.add_person(&item.id, address))?;
-        Ok((item, hold))
+            state: State::default(),
+            details: None,
+        })
     }
+}
+
+/// Puts the mail in the item. Gives it back with the workflow's reason to hold it.
+fn store(ledger: &Ledger, mut item: Item, mail: NewMail) -> Result<(Item, Option<String>)> {
+    let NewMail { composed, details, about, hold } = mail;
+    let senders = details.original.iter().flat_map(|original| &original.senders);
+    let people: Vec<_> = details.recipients.iter().chain(senders).cloned().chain(about).collect();
+    (item.state.message_id, item.details) = (composed.message_id, Some(details));
+    ledger.save(&mut item)?;
+    ledger.save_mail(&item.id, &composed.raw)?;
+    people.iter().try_for_each(|address| ledger.add_person(&item.id, address))?;
+    Ok((item, hold))
 }
 
 fn hold_or_claim(

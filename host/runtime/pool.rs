@@ -1,7 +1,7 @@
 //! The instances that serve one account or one workflow: made when needed, and dropped on any fault.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
 use tokio::sync::Semaphore;
@@ -14,6 +14,7 @@ use crate::error::{Error, Kind, Result};
 use crate::util::lock;
 
 /// Routers forget a quiet connection without telling either end, and a call on it would only stall.
+/// It goes by the wall clock, since the monotonic one stands still while a laptop sleeps.
 const MAX_IDLE: Duration = Duration::from_secs(4 * 60);
 /// WebAssembly memory never shrinks, so an instance that has handled a large mail is not kept.
 const MAX_KEPT_MEMORY_BYTES: usize = 48 << 20;
@@ -23,7 +24,7 @@ pub struct Pool {
     belongings: Arc<Belongings>,
     places: Semaphore,
     /// The last one was used most recently, and so has the warmest connection.
-    idle: Mutex<Vec<(Instance, Instant)>>,
+    idle: Mutex<Vec<(Instance, SystemTime)>>,
 }
 
 type Answer<'a, T> = BoxFuture<'a, wasmtime::Result<Result<T, PluginError>>>;
@@ -68,14 +69,14 @@ impl Pool {
             // What cut this connection has most likely cut the others.
             lock(&self.idle).clear();
         } else if instance.memory_bytes() <= MAX_KEPT_MEMORY_BYTES {
-            lock(&self.idle).push((instance, Instant::now()));
+            lock(&self.idle).push((instance, SystemTime::now()));
         }
         answer
     }
 
     fn take_idle(&self) -> Option<Instance> {
         let mut idle = lock(&self.idle);
-        idle.retain(|(_, since)| since.elapsed() < MAX_IDLE);
+        idle.retain(|(_, since)| since.elapsed().is_ok_and(|time| time < MAX_IDLE));
         idle.pop().map(|(instance, _)| instance)
     }
 

@@ -4,7 +4,7 @@ use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Definition, Hints, Output, refuse_if_read_only, schema, without_blanks};
+use super::{Definition, Hints, Output, refuse_if_read_only, schema, tidied};
 use crate::error::{Error, Result};
 use crate::mail::{self, Download, Service};
 use crate::util::first_chars;
@@ -143,7 +143,7 @@ impl BuiltIn {
 
 /// An empty string counts as left out, like null.
 pub fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    let Value::Object(mut arguments) = without_blanks(arguments) else {
+    let Value::Object(mut arguments) = tidied(arguments) else {
         return Err(Error::invalid("The arguments must be a JSON object."));
     };
     arguments.retain(|_, value| value != "");

@@ -50,7 +50,7 @@ pub async fn call(setup: &Setup, service: Service, name: &str, arguments: Value)
     let (workflow, hints) = setup.workflows.iter().find_map(|workflow| Some((workflow, workflow.hints(name)?)))?;
     let result = async {
         refuse_if_read_only(&service, hints)?;
-        workflow.call(service, name, &without_blanks(arguments)).await
+        workflow.call(service, name, &tidied(arguments)).await
     };
     Some(result.await.map(Output::from))
 }
@@ -60,9 +60,15 @@ fn refuse_if_read_only(service: &Service, hints: Hints) -> Result<()> {
 }
 
 /// Models that must fill in every argument give null for those that they mean to leave out.
-fn without_blanks(mut arguments: Value) -> Value {
+/// Some clients write 20 as 20.0, which JSON Schema counts as an integer.
+fn tidied(mut arguments: Value) -> Value {
     if let Some(object) = arguments.as_object_mut() {
         object.retain(|_, value| !value.is_null());
+        for value in object.values_mut() {
+            if let Some(whole) = value.as_f64().filter(|number| f64::from(*number as i32) == *number) {
+                *value = (whole as i32).into();
+            }
+        }
     }
     arguments
 }

@@ -122,3 +122,30 @@ fn a_search_that_may_have_been_capped_says_so() {
     account.proxy.rewrite(ToServer, "UID SEARCH UNDELETED", "UID SEARCH 1:1000");
     assert_mentions(&account.ok("search_emails", json!({"subject": "invoice"}))["warnings"], "may have left some out");
 }
+
+#[test]
+fn a_large_mail_with_an_unreadable_description_still_gives_its_whole_attachment() {
+    let mut account = Account::on(Server::Full);
+    let content = vec![7; 1_000_000];
+    account.imap.add("INBOX", &Mail::new("Large").attach("a.bin", "application/x-grammar", content.clone()));
+    account.proxy.rewrite(ToClient, r#""x-grammar""#, "NIL");
+    let id = account.id_of("INBOX", "Large");
+
+    let detail = account.ok("get_email_detail", json!({"email_id": id, "include_attachments": true}));
+    assert_mentions(&detail["warnings"], "Only the start");
+    let wanted = json!({"email_id": id, "attachment_id": detail["attachments"][0]["attachmentId"]});
+    assert_eq!(account.ok("get_attachment", wanted)["size"], content.len());
+
+    let held = account.ok("send_email", json!({"to": "bob@mail.test", "forward_id": id}));
+    let shown = account.home.run(&["outbox", "show", held["outboxId"].as_str().unwrap(), "--json"]).ok().json();
+    assert_eq!(shown["attachments"][0]["size"], content.len());
+}
+
+#[test]
+fn too_many_connections_are_not_taken_for_a_wrong_password() {
+    let account = Account::on(Server::Full);
+    account.proxy.rewrite(ToClient, "H OK .*", "H NO [ALERT] Too many simultaneous connections. (Failure)\r");
+    for _ in 0..3 {
+        assert_eq!(account.err("list_emails", json!({}))["code"], -32002);
+    }
+}

@@ -79,3 +79,13 @@ fn a_sent_draft_leaves_the_drafts(server: Server) {
     assert_eq!(account.imap.subjects(&server.path("Sent")), ["Planned"]);
     assert!(account.imap.subjects(&server.path("Drafts")).is_empty());
 }
+
+#[test]
+fn a_draft_that_lingers_flagged_deleted_is_not_sent() {
+    let mut account = Account::sending(Server::Full, "always");
+    let draft = account.ok("save_draft", json!({"to": "bob@mail.test", "subject": "Gone", "text": "…"}));
+    account.imap.command("SELECT Drafts");
+    account.imap.command(r"STORE 1 +FLAGS (\Deleted)");
+    assert_mentions(&account.err("send_email", json!({"draft_id": draft["id"]})), "no draft");
+    assert!(account.dovecot.relay().envelopes().is_empty());
+}

@@ -46,6 +46,10 @@ fn only_files_inside_the_files_folder_can_be_attached() {
     {
         assert_mentions(&attach(path).unwrap_err(), "MAILBAY_FILES_DIR");
     }
+    // A path from elsewhere is not even followed.
+    let leading_in = outside.with_file_name("in.txt");
+    std::os::unix::fs::symlink(&inside, &leading_in).unwrap();
+    assert_mentions(&attach(leading_in.to_str().unwrap()).unwrap_err(), "MAILBAY_FILES_DIR");
     assert_eq!(attach("sub/a.txt").unwrap(), attach(inside.to_str().unwrap()).unwrap());
 }
 

@@ -85,6 +85,21 @@ fn a_forward_carries_the_text_and_the_attachments() {
 }
 
 #[test]
+fn an_attached_mail_is_never_an_encoded_message_part() {
+    let office = Office::sending();
+    let eight_bit = "Subject: Trä\n\nHej\n";
+    office.home.write("files/plain.eml", "Subject: Inner\r\n\r\nHej\r\n");
+    office.home.write("files/other.eml", eight_bit);
+    office.send(json!({"attachments": [{"path": "plain.eml"}, {"path": "other.eml"}]})).unwrap();
+
+    let inbox = office.inbox(BOB);
+    let mail = inbox[0].parsed();
+    let [plain, other] = [0, 1].map(|index| mail.attachment(index).unwrap());
+    assert_eq!((plain.content_transfer_encoding(), plain.message().unwrap().subject()), (Some("7bit"), Some("Inner")));
+    assert!(other.is_content_type("application", "octet-stream") && other.contents() == eight_bit.as_bytes());
+}
+
+#[test]
 fn a_draft_is_replaced_then_sent_once_and_gone() {
     let office = Office::sending();
     office.home.write("files/order.txt", "45x145");

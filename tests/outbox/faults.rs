@@ -106,3 +106,35 @@ fn the_next_server_files_the_copy_that_a_crash_left_out() {
     eventually(|| office.dovecot.login(ANN).subjects("Sent") == ["Hej"]);
     assert_eq!((office.statuses(), office.delivered()), (vec!["sent".into()], 1));
 }
+
+#[test]
+fn a_silent_smtp_server_does_not_hold_up_reading() {
+    let office = Office::sending();
+    let client = office.home.serve();
+    office.smtp.stall();
+    for text in ["1", "2"] {
+        client.start_call("send_email", letter(json!({"text": text})));
+    }
+    eventually(|| office.statuses() == ["sending"; 2]);
+    client.ok("list_emails", json!({}));
+
+    office.smtp.resume();
+    eventually(|| office.statuses() == ["sent"; 2]);
+}
+
+#[test]
+fn a_failed_mail_is_tried_again_from_the_corrected_address() {
+    let mut office = Office::sending();
+    office.home.set("EMAIL_IMAP_ANN_ADDRESS", "mistyped@mail.test");
+    office.smtp.cut_before(Direction::ToServer, "mistyped@");
+    let failed = office.send(json!({"idempotency_key": "order-1"})).unwrap_err();
+
+    office.home.set("EMAIL_IMAP_ANN_ADDRESS", ANN);
+    assert_eq!(office.send(json!({"idempotency_key": "order-1"})).unwrap()["outboxId"], failed["data"]["outboxId"]);
+    assert_eq!(office.dovecot.relay().envelopes()[0].from, ANN);
+    assert_eq!(office.inbox(BOB)[0].parsed().from().unwrap().first().unwrap().address(), Some(ANN));
+
+    office.home.set("EMAIL_IMAP_ANN_ADDRESS", "another@mail.test");
+    assert_eq!(office.send(json!({"idempotency_key": "order-1"})).unwrap()["status"], "sent");
+    assert_eq!(office.delivered(), 1);
+}

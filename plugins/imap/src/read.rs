@@ -123,7 +123,9 @@ fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
         let copies = std::iter::from_fn(|| fetched.take_section(""));
         Content::Raw(copies.max_by_key(Vec::len).ok_or_else(|| unreadable(id))?)
     };
-    Ok(summary::message(folder, id, &fetched, content))
+    let is_cut =
+        matches!(&content, Content::Raw(raw) if [FIRST_BYTES, UNSTRUCTURED_BYTES as usize].contains(&raw.len()));
+    Ok(summary::message(folder, id, &fetched, content).marked("truncated", is_cut))
 }
 
 fn header_of(fetched: &Fetched) -> Option<&[u8]> {

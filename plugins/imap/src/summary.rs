@@ -59,7 +59,8 @@ pub fn message(folder: &Mailbox, id: Id, fetched: &Fetched, content: Content) ->
     Message::new(id.to_string(), &folder.name, fetched.arrival, content)
         .marked("unread", !fetched.flags.seen)
         .marked("flagged", fetched.flags.flagged)
-        .marked("draft", fetched.flags.draft || folder.role == Some("drafts"))
+        // A draft that was sent or replaced may linger, flagged deleted, and must not be sent from.
+        .marked("draft", !fetched.flags.deleted && (fetched.flags.draft || folder.role == Some("drafts")))
 }
 
 /// The server's preview, unless it shows that the server could not decode the text.
