@@ -40,3 +40,11 @@ pub fn first_chars(text: &str, count: usize) -> &str {
 pub fn is_plain_file_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\', ':', '\0'])
 }
+
+/// For property tests: the same cases in every run, and as many as `PROPTEST_CASES` says.
+#[cfg(test)]
+pub fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

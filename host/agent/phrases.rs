@@ -107,3 +107,34 @@ fn fits(word: &str, pattern: &str) -> bool {
         _ => word == pattern,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{Phrases, Prose};
+
+    fn quotes(phrase: &str, text: &str) -> Vec<String> {
+        let prose = Prose::new(text);
+        Phrases::from(vec![phrase.to_owned()])
+            .find(&prose)
+            .into_iter()
+            .map(|hit| prose.quote(hit.tokens).into())
+            .collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::util::seeded())]
+
+        #[test]
+        fn a_phrase_is_found_as_it_was_written_property(words in "[a-zåÅ見積]{1,9}( [a-zå]{1,9}){0,2}", rest in "\\PC{0,30}") {
+            let found = quotes(&words, &format!("{rest} . {words} . {rest}"));
+            prop_assert!(found.contains(&words));
+        }
+
+        #[test]
+        fn any_hit_can_be_quoted_property(phrase in "([a見*#| ]| \\.\\.\\. ){0,8}", text in "([a見1:.,×'İ㍿ \n]|\\PC){0,30}") {
+            prop_assert!(quotes(&phrase, &text).iter().all(|quote| !quote.is_empty()));
+        }
+    }
+}

@@ -51,7 +51,6 @@ pub fn deliverable(Address { name, address }: &Address) -> Option<Address> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::parse;
 
@@ -75,7 +74,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn an_address_cannot_leave_its_smtp_command_property(entry in "([ab<>@.,;:\" ()\\\\\r\nå]|a@b\\.c){0,12}") {

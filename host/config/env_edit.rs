@@ -102,7 +102,6 @@ fn replace(path: &Path, folder: &Path, content: &[u8]) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::{EnvEdit, env_file};
 
@@ -116,7 +115,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn an_added_value_reads_back_and_the_rest_is_kept_property(

@@ -68,7 +68,6 @@ pub fn quoted(value: &str) -> [String; 2] {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::parse;
 
@@ -94,7 +93,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn a_bare_password_is_whole_or_refused_property(typed in "[a-c$#=\\\\{}][a-c$#='\"\\\\{}]{0,10}") {

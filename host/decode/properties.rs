@@ -5,7 +5,6 @@ use mail_builder::MessageBuilder;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use super::parameters::Parameterised;
 use super::{Mail, charset, flowed, html_to_text, transfer, visible, without_quotes, words};
@@ -48,7 +47,7 @@ fn read_everything(content: Content) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::util::seeded())]
 
     #[test]
     fn any_raw_message_is_read_property(text in soup(MIME), noise in vec(any::<u8>(), 0..40)) {

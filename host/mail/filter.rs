@@ -88,7 +88,6 @@ fn moment(name: &str, text: &str) -> Result<Timestamp> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::terms;
 
@@ -100,7 +99,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn no_word_is_lost_property(query in "[ab見\" 　]{0,20}") {

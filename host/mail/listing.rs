@@ -208,3 +208,22 @@ fn limit(given: Option<u32>, default: u32, most: u32) -> Result<u32> {
     let limit = Some(given.unwrap_or(default)).filter(|limit| (1..=most).contains(limit));
     limit.ok_or_else(|| Error::invalid(format!("`limit` must be from 1 to {most}.")).suggest("Use `cursor` for more."))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Cursor;
+
+    proptest! {
+        #![proptest_config(crate::util::seeded())]
+
+        #[test]
+        fn a_cursor_is_whole_or_refused_property(arrival: i64, account: String, id: String, cut: prop::sample::Index) {
+            let text = Cursor(arrival, account.clone(), id.clone()).encode();
+            let read = Cursor::decode(&text).unwrap();
+            prop_assert_eq!((read.0, read.1, read.2), (arrival, account, id));
+            prop_assert!(Cursor::decode(&text[..cut.index(text.len())]).is_err());
+        }
+    }
+}

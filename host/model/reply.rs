@@ -78,3 +78,33 @@ fn retry_after(response: &Response, error: &Value) -> Option<Duration> {
     let geminis = || error["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str());
     Duration::try_from_secs_f64(header.or_else(geminis)?.trim_end_matches('s').parse().ok()?).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::{Response, text};
+
+    fn read(status: u16, body: &str) -> Result<String, String> {
+        let response = Response { status, url: String::new(), headers: Vec::new(), body: body.into() };
+        text(&response).map_err(|failure| failure.error.to_string())
+    }
+
+    proptest! {
+        #![proptest_config(crate::util::seeded())]
+
+        #[test]
+        fn an_answer_is_whole_or_refused_property(content in ".{0,20}", cut: prop::sample::Index) {
+            let body = json!({"choices": [{"message": {"content": content}}]}).to_string();
+            prop_assert_eq!(read(200, &body), Ok(content));
+            prop_assert!(read(200, &body[..body.floor_char_boundary(cut.index(body.len()))]).is_err());
+        }
+
+        #[test]
+        fn a_refusal_is_never_quoted_property(status in 201..600_u16, delay in "(-|1|e99|\\.|s|inf|NaN){0,5}") {
+            let body = json!([{"error": {"message": "sk-secret", "details": [{"retryDelay": delay}]}}]);
+            prop_assert!(read(status, &body.to_string()).is_err_and(|message| !message.contains("sk-secret")));
+        }
+    }
+}

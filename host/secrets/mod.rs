@@ -3,6 +3,8 @@
 mod cbc;
 mod gcm;
 mod keyring;
+#[cfg(test)]
+mod properties;
 mod renewal;
 mod verifier;
 

@@ -1,6 +1,7 @@
 //! Setting up an account: finding its servers, signing in, testing it and writing it down.
 
 mod autoconfig;
+mod autoconfig_file;
 mod candidate;
 mod discovery;
 mod dns;
