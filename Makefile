@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -19,6 +19,8 @@ lint: build-deps ## rustfmt, and clippy with warnings denied
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --workspace --exclude mailbay --all-targets -- -D warnings
 	cargo clippy --locked --workspace --exclude mailbay --target wasm32-wasip2 -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/fuzz --no-default-features -- -D warnings
 
 python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
 	$(MAKE) -C plugins/awaiting
@@ -35,6 +37,9 @@ crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 soak: test-deps ## Ten minutes of mixed calls among faults
 	cargo build --locked --release
 	MAILBAY_BIN=$(CURDIR)/target/release/mailbay cargo test --locked --test mailbay soak -- --ignored --nocapture
+
+fuzz: ## Coverage-guided fuzzing of our own parsers, for FUZZ_SECONDS (60) each
+	scripts/fuzz.sh
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
 	cargo build --locked

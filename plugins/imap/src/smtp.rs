@@ -16,7 +16,7 @@ struct Smtp {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-struct Reply {
+pub struct Reply {
     code: u16,
     text: String,
 }
@@ -116,7 +116,7 @@ impl Smtp {
 
 impl Reply {
     /// One line, and whether it is the reply's last.
-    fn parse(line: &[u8]) -> Option<(Self, bool)> {
+    pub fn parse(line: &[u8]) -> Option<(Self, bool)> {
         let (code, rest) = line.split_at_checked(3)?;
         let code = str::from_utf8(code).ok()?.parse().ok().filter(|code| (200..600).contains(code))?;
         let text = String::from_utf8_lossy(rest.get(1..).unwrap_or_default()).trim().into();

@@ -13,8 +13,7 @@ pub use fetch::Fetched;
 pub use frame::Frames;
 use mailbay_sdk::provider::socket::{self, Connection};
 use mailbay_sdk::{Error, Result};
-use response::Response;
-pub use response::{Data, Outcome, unescape};
+pub use response::{Data, Outcome, Response, unescape};
 
 /// The most bytes that the replies to one batch of commands may hold.
 const MAX_REPLY_BYTES: usize = 64 << 20;

@@ -1,0 +1,82 @@
+//! The host's smaller parsers, each among stand-ins for the neighbours that it imports.
+
+#[path = "../../host/compose/addresses.rs"]
+pub mod addresses;
+#[path = "../../host/model/reply.rs"]
+pub mod model_reply;
+
+/// The SDK's types come from the same WIT as the host's.
+pub mod runtime {
+    pub mod abi {
+        pub use mailbay_sdk::http::Response;
+        pub use mailbay_sdk::provider::{Body, Content, Encoding, Part};
+    }
+}
+
+#[path = "../../host/agent"]
+pub mod agent {
+    pub mod classifier;
+    pub mod phrases;
+    pub mod playbook;
+    pub mod prose;
+
+    mod judge {
+        pub struct Verdict {
+            pub category: Option<String>,
+            pub high_priority: bool,
+            pub details: std::collections::BTreeMap<String, String>,
+            pub doubt: Option<String>,
+        }
+    }
+}
+
+#[path = "../../host/config"]
+pub mod config {
+    pub mod env_file;
+
+    fn is_secret_key(name: &str) -> bool {
+        name.ends_with("_PASS")
+    }
+
+    mod variables {
+        pub fn is_ours(name: &str) -> bool {
+            name.starts_with("EMAIL_")
+        }
+    }
+}
+
+#[path = "../../host/secrets"]
+pub mod secrets {
+    pub mod cbc;
+    pub mod gcm;
+
+    pub enum Failure {
+        Malformed,
+        WrongKey,
+        Ambiguous,
+    }
+
+    type Key = [u8; 32];
+}
+
+#[path = "../../host/setup"]
+pub mod setup {
+    pub mod autoconfig_file;
+
+    pub struct Address {
+        pub whole: String,
+        pub local_part: String,
+        pub domain: String,
+    }
+
+    mod discovery {
+        pub struct Server {
+            pub host: String,
+            pub port: u16,
+            pub starttls: bool,
+            pub user: Option<String>,
+        }
+
+        pub type Servers = (Server, Option<Server>);
+    }
+}

@@ -1,0 +1,54 @@
+//! Feeds libFuzzer's inputs to the target that `FUZZ_TARGET` names. `scripts/fuzz.sh` builds and runs it.
+//!
+//! The product's source files are included under the names that they expect, so that neither the host nor wasmtime
+//! is built. What they need from the rest of the host is stood in for in `host.rs`.
+
+#![no_main]
+#![allow(dead_code, unused_imports, reason = "only the parsers in the included files are called")]
+
+mod host;
+mod targets;
+
+#[path = "../../host/decode/mod.rs"]
+mod decode;
+#[path = "../../host/error.rs"]
+mod error;
+#[path = "../../host/util.rs"]
+mod util;
+
+#[path = "../../plugins/imap/src"]
+mod imap {
+    pub mod id;
+    pub mod smtp;
+    pub mod structure;
+    pub mod wire;
+}
+
+#[path = "../../plugins/triage/src"]
+mod triage {
+    pub mod answer;
+    pub mod automated;
+    pub mod business;
+    pub mod caps;
+    pub mod catalog;
+    pub mod config;
+    pub mod enquiry;
+    pub mod guard;
+    pub mod history;
+    pub mod inbox;
+    pub mod text;
+    pub mod tools;
+}
+
+use std::sync::LazyLock;
+
+use host::runtime;
+use imap::*;
+use triage::*;
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+    let name = std::env::var("FUZZ_TARGET").unwrap_or_default();
+    targets::named(&name).expect("FUZZ_TARGET should name a folder in fuzz/seeds")
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
