@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak bench-triage fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -40,6 +40,10 @@ soak: test-deps ## Ten minutes of mixed calls among faults
 
 fuzz: ## Coverage-guided fuzzing of our own parsers, for FUZZ_SECONDS (60) each
 	scripts/fuzz.sh
+
+bench-triage: test-deps ## The agent on 1,000 and 10,000 unread mails
+	cargo build --locked --release
+	MAILBAY_BIN=$(CURDIR)/target/release/mailbay cargo test --locked --bench triage
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
 	cargo build --locked

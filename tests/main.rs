@@ -16,3 +16,4 @@ mod servers;
 mod settings;
 mod soak;
 mod support;
+mod triage;

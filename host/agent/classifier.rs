@@ -4,26 +4,31 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::judge::Verdict;
-use super::phrases::Phrases;
+use super::phrases::{Hit, Phrases};
 use super::playbook::{Detail, Keywords, Playbook, Reading};
 use super::prose::Prose;
 use crate::decode::without_quotes;
 use crate::util::first_chars;
 
 /// A category needs this many points, and this lead over the next, both as points and as a ratio.
-const MIN_POINTS: f32 = 3.0;
-const MIN_LEAD: f32 = 2.0;
-const MIN_RATIO: f32 = 1.3;
-const PRIORITY_POINTS: f32 = 3.0;
+const MIN_POINTS: f32 = 2.5;
+const MIN_LEAD: f32 = 1.5;
+const MIN_RATIO: f32 = 1.25;
+const PRIORITY_POINTS: f32 = 4.0;
+const COMPLAINT_POINTS: f32 = 2.0;
+const MAX_PRESSURE_POINTS: f32 = 2.0;
 /// What being high priority adds to the category that it suggests.
 const SUGGESTED_POINTS: f32 = 3.0;
 /// Weak words are many, and a long mail holds some of every category's.
 const MAX_WEAK_POINTS: f32 = 3.0;
 /// The subject's keywords count again, by this much.
 const SUBJECT_BONUS: f32 = 0.5;
-/// How many words may stand between a denial and what it denies.
-const DENIAL_REACH: f32 = 2.0;
-const MAX_TEXT_CHARS: usize = 8_000;
+/// How many words a denial reaches over.
+const DENIAL_REACH: f32 = 4.0;
+pub const MAX_TEXT_CHARS: usize = 8_000;
+/// A "Thanks" this early is no closing, and a divider this early only ends a contact form's preamble.
+const GREETING_BYTES: usize = 12;
+const PREAMBLE_BYTES: usize = 80;
 const MAX_DETAIL_QUOTES: usize = 4;
 const REPLY_PREFIXES: [&str; 3] = ["re:", "sv:", "aw:"];
 
@@ -34,10 +39,7 @@ pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
     let text = Passage::new(&playbook.reading, &if is_reply { own.clone() } else { format!("{subject}\n\n{own}") });
     let subject = Passage::new(&playbook.reading, subject);
 
-    let urgency: f32 = playbook.priority.rules.iter().map(|rule| text.points(&rule.keywords, 1.0)).sum();
-    let has_grounds = || playbook.priority.rules.iter().any(|rule| text.points(&rule.keywords, 0.0) > 0.0);
-    let high_priority = urgency >= PRIORITY_POINTS && has_grounds();
-
+    let high_priority = is_high_priority(playbook, &text);
     let scored = playbook.categories.iter().map(|category| {
         let is_suggested = high_priority && playbook.priority.suggests.as_ref() == Some(&category.name);
         let points = |passage: &Passage| passage.points(&category.keywords, MAX_WEAK_POINTS);
@@ -61,17 +63,43 @@ pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
     Verdict { category, high_priority, details: details.collect(), doubt: None }
 }
 
+/// The word "lawyer" is a threat in an angry complaint, and a profession in an order for a fence.
+fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
+    let priority = &playbook.priority;
+    let rules = || priority.rules.iter().map(|rule| &rule.keywords);
+    let is_strong = rules().any(|rule| text.holds(&rule.strong));
+    let met = rules().filter(|rule| text.holds(&rule.strong) || text.holds(&rule.likely)).count();
+    if met == 0 {
+        return false;
+    }
+    let complaints = priority.suggests.as_deref().and_then(|name| playbook.category(name));
+    let is_complaint = complaints.is_some_and(|category| text.points(&category.keywords, 1.0) >= COMPLAINT_POINTS);
+    let grounds = match (is_complaint, is_strong) {
+        (true, _) => PRIORITY_POINTS,
+        (false, true) => 3.0,
+        (false, false) => 1.0,
+    };
+    let has_hint = rules().any(|rule| text.holds(&rule.weak));
+    let pressure =
+        (text.points(&priority.pressure, MAX_PRESSURE_POINTS) + f32::from(has_hint)).min(MAX_PRESSURE_POINTS);
+    grounds + f32::from(met > 1) + pressure - text.points(&priority.calm, 1.0) >= PRIORITY_POINTS
+}
+
 /// What the sender wrote this time: no quoted history, signature or footer.
 pub fn own_text(reading: &Reading, body: &str) -> String {
     let unquoted = without_quotes(first_chars(body, MAX_TEXT_CHARS));
     let mut lines = Vec::new();
-    let mut is_signed = false;
+    let (mut is_signed, mut length) = (false, 0);
     for line in unquoted.lines().map(str::trim).filter(|line| !line.starts_with(['>', '＞'])) {
         let is_postscript =
             ["ps ", "ps.", "ps:", "p.s", "追伸"].iter().any(|mark| line.to_lowercase().starts_with(mark));
-        is_signed = !is_postscript && (is_signed || (!lines.is_empty() && (line == "--" || is_closing(reading, line))));
+        let is_divider = line.len() > 2 && !line.contains(char::is_alphanumeric);
+        let signs = (length >= GREETING_BYTES && (line == "--" || is_closing(reading, line)))
+            || (length >= PREAMBLE_BYTES && is_divider);
+        is_signed = !is_postscript && (is_signed || signs);
         if !is_signed {
             lines.push(line);
+            length += line.len();
         }
     }
     let paragraphs = lines.split(|line| !line.contains(char::is_alphanumeric)).filter(|lines| !lines.is_empty());
@@ -92,27 +120,33 @@ pub fn own_text(reading: &Reading, body: &str) -> String {
 }
 
 fn is_closing(reading: &Reading, line: &str) -> bool {
-    let line = Prose::new(line.trim_end_matches([',', '.', '!']));
+    let line = Prose::new(line.trim_end_matches([',', '.', '!', '。']));
     reading.closings.find(&line).iter().any(|hit| hit.tokens == (0..line.tokens.len()))
 }
 
 /// A text, with the places where it denies something.
 struct Passage {
     prose: Prose,
-    clauses: Vec<usize>,
-    denial_ends: BTreeSet<usize>,
-    denial_starts: BTreeSet<usize>,
+    /// The tokens at which no keyword can start.
+    denied: BTreeSet<usize>,
 }
 
 impl Passage {
     fn new(reading: &Reading, text: &str) -> Self {
         let prose = Prose::new(first_chars(text, MAX_TEXT_CHARS));
-        Self {
-            clauses: prose.clauses(),
-            denial_ends: reading.denials_before.find(&prose).iter().map(|hit| hit.tokens.end).collect(),
-            denial_starts: reading.denials_after.find(&prose).iter().map(|hit| hit.tokens.start).collect(),
-            prose,
+        let mut denied: BTreeSet<usize> = reading.negations.find(&prose).iter().map(|hit| hit.tokens.end).collect();
+        for Hit { tokens, .. } in reading.denials_before.find(&prose) {
+            denied.extend(tokens.start + 1..tokens.end);
+            denied.extend(prose.within_clause(tokens.end.., DENIAL_REACH));
         }
+        for Hit { tokens, .. } in reading.denials_after.find(&prose) {
+            denied.extend(prose.within_clause((0..tokens.start).rev(), DENIAL_REACH));
+        }
+        Self { prose, denied }
+    }
+
+    fn holds(&self, phrases: &Phrases) -> bool {
+        phrases.find(&self.prose).iter().any(|hit| !self.denied.contains(&hit.tokens.start))
     }
 
     fn points(&self, keywords: &Keywords, max_weak: f32) -> f32 {
@@ -120,7 +154,7 @@ impl Passage {
         // Each phrase counts once, and so does each word of the text, for the strongest phrase that starts with it.
         let mut count = |phrases: &Phrases| {
             let mut found = BTreeSet::new();
-            for hit in phrases.find(&self.prose).into_iter().filter(|hit| !self.is_denied(&hit.tokens)) {
+            for hit in phrases.find(&self.prose).into_iter().filter(|hit| !self.denied.contains(&hit.tokens.start)) {
                 if counted.insert(hit.tokens.start) {
                     found.insert(hit.phrase);
                 }
@@ -128,15 +162,6 @@ impl Passage {
             found.len() as f32
         };
         3.0 * count(&keywords.strong) + 2.0 * count(&keywords.likely) + count(&keywords.weak).min(max_weak)
-    }
-
-    fn is_denied(&self, tokens: &Range<usize>) -> bool {
-        let is_near = |between: Range<usize>| {
-            self.clauses.get(between.start.saturating_sub(1)) == self.clauses.get(between.end)
-                && self.prose.distance(between) <= DENIAL_REACH
-        };
-        self.denial_ends.range(..=tokens.start).next_back().is_some_and(|&end| is_near(end..tokens.start))
-            || self.denial_starts.range(tokens.end..).next().is_some_and(|&start| is_near(tokens.end..start))
     }
 }
 

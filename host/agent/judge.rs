@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use super::classifier::{classify, own_text};
+use super::classifier::{MAX_TEXT_CHARS, classify};
 use super::playbook::Playbook;
 use crate::config::Settings;
+use crate::decode::without_quotes;
 use crate::error::{Error, Kind, Result};
 use crate::model::Model;
 use crate::util::first_chars;
@@ -62,22 +63,25 @@ impl Judge {
             model.ask(&instructions, &input.to_string(), &schema, Instant::now() + self.timeout).await
         };
         let from = first_chars(from, MAX_SUBJECT_CHARS);
-        let verdict =
-            match ask(json!({"from": from, "subject": subject, "body": own_text(&playbook.reading, body)})).await {
-                Ok(answer) => verdict(playbook, &answer),
-                // Threats and abuse are what a model is most likely to block, and the manager must still hear of them.
-                Err(error) if error.kind == Kind::Invalid => {
-                    Verdict { category: None, doubt: Some(error.message), ..classify(playbook, subject, body) }
+        let verdict = match ask(
+            json!({"from": from, "subject": subject, "body": without_quotes(first_chars(body, MAX_TEXT_CHARS))}),
+        )
+        .await
+        {
+            Ok(answer) => verdict(playbook, &answer),
+            // Threats and abuse are what a model is most likely to block, and the manager must still hear of them.
+            Err(error) if error.kind == Kind::Invalid => {
+                Verdict { category: None, doubt: Some(error.message), ..classify(playbook, subject, body) }
+            }
+            Err(error) => {
+                self.failures += 1;
+                if self.failures.is_multiple_of(FAILURES_BEFORE_PROBE) {
+                    let probe = ask(json!({"from": "", "subject": "Hello", "body": "Hello."})).await;
+                    self.outage = probe.err().filter(|error| error.kind != Kind::Invalid);
                 }
-                Err(error) => {
-                    self.failures += 1;
-                    if self.failures.is_multiple_of(FAILURES_BEFORE_PROBE) {
-                        let probe = ask(json!({"from": "", "subject": "Hello", "body": "Hello."})).await;
-                        self.outage = probe.err().filter(|error| error.kind != Kind::Invalid);
-                    }
-                    return Err(error);
-                }
-            };
+                return Err(error);
+            }
+        };
         self.failures = 0;
         Ok(verdict)
     }

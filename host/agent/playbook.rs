@@ -50,8 +50,12 @@ pub struct Priority {
     #[serde(flatten)]
     pub action: Action,
     pub rules: Vec<Rule>,
+    /// Signs of anger or a deadline, which make a rule's keyword more likely to be meant.
+    pub pressure: Keywords,
+    /// Signs that it is not.
+    pub calm: Keywords,
     pub exceptions: String,
-    /// The category that high-priority mail leans towards.
+    /// The category of complaints, which high-priority mail leans towards.
     pub suggests: Option<String>,
 }
 
@@ -81,6 +85,7 @@ pub struct Detail {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reading {
+    pub negations: Phrases,
     pub denials_before: Phrases,
     pub denials_after: Phrases,
     pub closings: Phrases,

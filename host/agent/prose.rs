@@ -74,9 +74,13 @@ impl Prose {
         self.tokens.iter().scan(0, count).collect()
     }
 
-    /// How many words these tokens amount to.
-    pub fn distance(&self, tokens: Range<usize>) -> f32 {
-        self.tokens.get(tokens).unwrap_or_default().iter().map(Token::length).sum()
+    /// As many of these positions as make up `words`, stopping where the clause ends.
+    pub fn within_clause(&self, positions: impl Iterator<Item = usize>, mut words: f32) -> impl Iterator<Item = usize> {
+        positions.take_while(move |&position| {
+            let token = self.tokens.get(position).filter(|token| !token.is_punctuation());
+            words -= token.map_or(f32::INFINITY, Token::length);
+            words >= 0.0
+        })
     }
 }
 

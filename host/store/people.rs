@@ -5,13 +5,17 @@ use serde_json::{Value, json};
 use super::{Ledger, Store};
 use crate::error::{Error, Result};
 
+/// An entry has one tag, but can concern two people, such as a mail's From and its Reply-To.
+const CONCERNS: &str = r#"about = ?1 OR (about IS NOT NULL AND instr(value, CAST('"' || ?1 || '"' AS BLOB)))"#;
+
 impl Store {
     /// `{address, entries: [{plugin, key, value}], mail: [outbox items with their text]}`
     pub async fn export(&self, address: &str) -> Result<Value> {
         let address = address.trim().to_lowercase();
         self.read_outbox(move |ledger| {
-            let mut statement =
-                ledger.0.prepare("SELECT owner, key, value FROM entries WHERE about = ? ORDER BY owner, key")?;
+            let mut statement = ledger
+                .0
+                .prepare(&format!("SELECT owner, key, value FROM entries WHERE {CONCERNS} ORDER BY owner, key"))?;
             let entries = statement.query_map([&address], |row| {
                 let (plugin, key, value) = <(String, String, Vec<u8>)>::try_from(row)?;
                 let value = serde_json::from_slice(&value).unwrap_or_else(|_| json!(String::from_utf8_lossy(&value)));
@@ -42,7 +46,7 @@ impl Store {
 
 fn erase(ledger: &Ledger, address: &str) -> Result<usize> {
     let items = ledger.concerning(address)?;
-    let erased = items.len() + ledger.0.execute("DELETE FROM entries WHERE about = ?", [address])?;
+    let erased = items.len() + ledger.0.execute(&format!("DELETE FROM entries WHERE {CONCERNS}"), [address])?;
     for mut item in items {
         item.forget();
         ledger.save(&mut item)?;

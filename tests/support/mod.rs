@@ -14,6 +14,7 @@ pub mod guests;
 pub mod home;
 pub mod imap;
 pub mod mail;
+pub mod model;
 pub mod proxy;
 pub mod relay;
 pub mod tcp;

@@ -15,6 +15,7 @@ use super::{Context, terminal};
 use crate::agent::{Agent, Judge, Server, Target, eval};
 use crate::error::{Error, Kind, Result};
 use crate::shutdown;
+use crate::store::Store;
 
 /// The workflow that publishes the playbook.
 const PLUGIN: &str = "triage";
@@ -42,6 +43,16 @@ enum Command {
     Init,
     /// Classify a file of cases, one JSON object a line, and score the result
     Eval { file: PathBuf },
+    /// Print all that is stored about a customer, as JSON
+    History {
+        #[arg(value_parser = address)]
+        address: String,
+    },
+    /// Erase all that is stored about a customer
+    Forget {
+        #[arg(value_parser = address)]
+        address: String,
+    },
 }
 
 pub async fn run(context: Context, Arguments { pause, url, json, command }: Arguments) -> Result<ExitCode> {
@@ -50,6 +61,14 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
         None => return handle_mail(target, pause, json).await,
         Some(Command::Init) => init(context).await?,
         Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
+        Some(Command::History { address }) => {
+            let history = local_store(&target)?.export(&address).await?;
+            if json { terminal::print_json(&history) } else { terminal::print(format!("{history:#}")) }
+        }
+        Some(Command::Forget { address }) => {
+            let erased = local_store(&target)?.forget(&address).await?;
+            terminal::print(format!("Records erased about {address}: {erased}. The mailbox itself is unchanged."));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -127,6 +146,20 @@ async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
     }
     eprintln!("{}", scores?);
     Ok(())
+}
+
+fn local_store(target: &Target) -> Result<Store> {
+    if target.url.is_some() {
+        return Err(
+            Error::invalid("No customer's records are reachable over --url.").suggest("Run this on the server.")
+        );
+    }
+    Store::new(target.settings.home.database())
+}
+
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_bare = text.contains('@') && !text.trim().contains([' ', '<']);
+    is_bare.then(|| text.trim().to_owned()).ok_or("give a bare address, such as ada@example.com")
 }
 
 fn minutes(text: &str) -> Result<Duration, String> {

@@ -87,7 +87,7 @@ impl Business {
         let business: Self = toml::from_str(text)
             .map_err(|error| Mistake::at(error.span().unwrap_or_default().start, error.message()))?;
         let language = business.language.get_ref();
-        if !business.replies.contains_key(language) {
+        if !business.replies.keys().any(|known| known.eq_ignore_ascii_case(language)) {
             let cause = format!("there is no [replies.{language}] section for this language");
             return Err(Mistake::at(business.language.span().start, cause));
         }

@@ -37,6 +37,10 @@ pub struct Priority {
     suggests: Option<Spanned<String>>,
     #[serde(default)]
     rules: Vec<Rule>,
+    #[serde(default)]
+    pressure: Keywords,
+    #[serde(default)]
+    calm: Keywords,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -69,6 +73,7 @@ pub struct Detail {
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all(serialize = "camelCase"))]
 pub struct Reading {
+    negations: Phrases,
     denials_before: Phrases,
     denials_after: Phrases,
     closings: Phrases,
@@ -100,6 +105,8 @@ pub fn document(business: &Business) -> Value {
             "tool": manager::NAME,
             "arguments": arguments(manager::NAME),
             "rules": priority.rules,
+            "pressure": priority.pressure,
+            "calm": priority.calm,
             "exceptions": priority.exceptions,
             "suggests": priority.suggests.as_ref().map(Spanned::get_ref),
         },

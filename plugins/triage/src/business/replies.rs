@@ -52,7 +52,7 @@ impl Business {
             word => words.contains(word.as_str()),
         };
         let best = self.replies.iter().max_by_key(|&(language, texts)| {
-            (texts.common_words.0.iter().filter(uses).count(), language == self.language.get_ref())
+            (texts.common_words.0.iter().filter(uses).count(), language.eq_ignore_ascii_case(self.language.get_ref()))
         });
         let (language, texts) = best.ok_or_else(|| Error::misconfigured("business.toml has no reply texts."))?;
         Ok(Writer { business: self, language, texts })

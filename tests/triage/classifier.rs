@@ -1,0 +1,85 @@
+//! The built-in classifier. Both sets of cases are model-labelled. Tune on `tuning.jsonl` only:
+//! `held-out.jsonl` tells how it does on mail that it has not seen, and only for as long as nobody reads it.
+
+use proptest::collection::vec;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+use serde_json::json;
+
+use super::*;
+
+fn classify(home: &Home, cases: &str) -> Output {
+    let file = home.write("cases.jsonl", cases);
+    home.run(&["agent", "eval", file.to_str().unwrap(), "--json"])
+}
+
+/// The aim is to find 75% of high-priority mail with at most 10% false alarms. On the held-out
+/// cases it falls short of that, so their two floors only keep it from getting worse.
+#[test]
+fn it_keeps_its_scores() {
+    for (cases, min_found, max_false_alarms) in [
+        (include_str!("../fixtures/triage/held-out.jsonl"), 50.0, 12.0),
+        (include_str!("../fixtures/triage/tuning.jsonl"), 75.0, 10.0),
+    ] {
+        let output = classify(&Home::demo(), cases).ok();
+        let labels = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let pairs: Vec<(Value, Value)> = labels.zip(lines(&output)).collect();
+        assert_eq!(pairs.len(), cases.lines().count());
+        let percent = |among: fn(&Value, &Value) -> bool, counts: fn(&Value, &Value) -> bool| {
+            let among: Vec<_> = pairs.iter().filter(|(label, judged)| among(label, judged)).collect();
+            100.0 * among.iter().filter(|(label, judged)| counts(label, judged)).count() as f64 / among.len() as f64
+        };
+        let is_decided = |_: &Value, judged: &Value| judged["category"].is_string();
+        let is_alarm = |_: &Value, judged: &Value| judged["highPriority"] == true;
+        let scores = &output.stderr;
+        assert!(percent(|_, _| true, is_decided) >= 60.0, "{scores}");
+        assert!(percent(is_decided, |label, judged| label["category"] == judged["category"]) >= 85.0, "{scores}");
+        assert!(percent(|label, _| label["high_priority"] == true, is_alarm) >= min_found, "{scores}");
+        assert!(percent(|label, _| label["high_priority"] == false, is_alarm) <= max_false_alarms, "{scores}");
+    }
+}
+
+#[test]
+fn quotes_footers_and_denials_do_not_count_but_width_case_and_wrapping_do_not_hide() {
+    let cases = [
+        ("Damaged", "I will call my LAWYER.", true),
+        ("Damaged", "I will call my ｌａｗｙｅｒ.", true),
+        ("Damaged", "I want to speak to\nyour manager.", true),
+        ("Damaged", "Fix it.\n\nRegards\nAl\n\nPS My lawyer agrees.", true),
+        ("破損", "これで３回目です。", true),
+        ("Damaged", "Thanks.\n\nOn 1 May 2026 at 10:00, Al wrote:\n> I will call my lawyer.", false),
+        ("Re: Final warning", "All is well now.", false),
+        ("Damaged", "One is cracked.\n\nKind regards,\nAl\nLawyer", false),
+        ("Damaged", "One is cracked.\n-- \nAl, lawyer", false),
+        ("Damaged", "One is cracked.\n\nThis email is confidential.\nWe may take legal action.", false),
+        ("Damaged", "There is no need for a lawyer.", false),
+        ("破損", "訴えるつもりはありません。", false),
+    ];
+    let file: String =
+        cases.iter().map(|(subject, body, _)| format!("{}\n", json!({"subject": subject, "body": body}))).collect();
+    let judged = lines(&classify(&Home::demo(), &file).ok());
+    for (position, (_, body, is_high)) in cases.into_iter().enumerate() {
+        assert_eq!(judged[position]["highPriority"], is_high, "{body}");
+    }
+}
+
+#[test]
+fn a_broken_case_is_named_with_its_line() {
+    classify(&Home::demo(), "\u{feff}{\"body\":\"x\"}\r\n\r\n{\"subject\":\"x\"}")
+        .failed()
+        .says("line 3: missing field `body`");
+}
+
+/// One run of the executable takes all cases, so they are drawn here and not shrunk.
+#[test]
+fn arbitrary_phrases_and_mail_property() {
+    let mut runner = TestRunner::deterministic();
+    let text = r"(inte|lawyer|mvh|kl|ではなく|\.\.\.|[ \n*#|.,:'×>0-9éİ㍿-]|\PC){0,24}";
+    let drawn = vec(text, runner.config().cases as usize).new_tree(&mut runner).unwrap().current();
+    let home = Home::new();
+    home.run(&["agent", "init"]).ok();
+    let phrases = json!(drawn[..drawn.len().min(200)].join(",").replace('\u{7f}', ""));
+    edit_business(&home, r#"keywords.weak = "tacka"#, &format!("keywords.weak = {phrases} # "));
+    let file: String = drawn.iter().map(|text| format!("{}\n", json!({"subject": text, "body": text}))).collect();
+    assert_eq!(lines(&classify(&home, &file).ok()).len(), drawn.len());
+}
