@@ -143,15 +143,10 @@ impl<'a> Agent<'a> {
     }
 }
 
-/// Asks twice, since the server passes over a mail on which its last call ran out of time.
 async fn list(server: &Server, playbook: &Playbook, cursor: Option<String>) -> Result<Page> {
     let mut arguments = Map::from_iter([("limit".into(), json!(PAGE_SIZE))]);
     arguments.extend(cursor.map(|cursor| ("cursor".into(), json!(cursor))));
-    let page = match server.call(&playbook.inbox_tool, arguments.clone()).await {
-        Err(error) if error.kind == Kind::Unreachable => server.call(&playbook.inbox_tool, arguments).await,
-        first => first,
-    };
-    Ok(serde_json::from_value(page?)?)
+    Ok(serde_json::from_value(server.call(&playbook.inbox_tool, arguments).await?)?)
 }
 
 impl Outcome {

@@ -66,8 +66,7 @@ impl Server {
         }
         let text = result.content.first().and_then(|block| block.as_text()).map_or("", |block| &block.text);
         let error = serde_json::from_str::<Value>(text).unwrap_or_default()["error"].take();
-        let has_code = |kind: &Kind| error["code"] == Error::new(*kind, "").code();
-        let kind = [Kind::Invalid, Kind::Unreachable].into_iter().find(has_code).unwrap_or(Kind::Other);
+        let kind = if error["code"] == Error::invalid("").code() { Kind::Invalid } else { Kind::Other };
         Err(relayed(kind, error["message"].as_str().unwrap_or(text), &error["data"]))
     }
 

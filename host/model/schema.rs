@@ -1,6 +1,6 @@
 //! The shape that an answer must have. Services skip keywords that they do not know, so it is checked here too.
 
-use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
+use boon::{CompileError, Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
 use schemars::Schema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde_json::{Map, Value, json};
@@ -44,9 +44,9 @@ impl AnswerSchema {
         let (mut compiler, mut compiled) = (Compiler::new(), Schemas::new());
         // The default loader reads files, and this schema may come from a plugin.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-        let root =
-            compiler.add_resource(LOCATION, schema.clone()).and_then(|()| compiler.compile(LOCATION, &mut compiled));
-        let root = root.map_err(|error| unusable(&format!("is wrong: {error}")))?;
+        let wrong = |error: CompileError| unusable(&format!("is wrong: {error}"));
+        compiler.add_resource(LOCATION, schema.clone()).map_err(wrong)?;
+        let root = compiler.compile(LOCATION, &mut compiled).map_err(wrong)?;
         Ok(Self { portable: portable.to_value(), is_strict, compiled, root })
     }
 

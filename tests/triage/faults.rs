@@ -89,11 +89,12 @@ fn a_mail_whose_reading_hangs_is_passed_over() {
     eventually(|| client.call("get_unread_emails", json!({})).is_ok());
 
     proxy.stall_at(Direction::ToClient, "Tar pit");
-    client.call("get_unread_emails", json!({})).ok();
+    let first = client.ok("get_unread_emails", json!({}));
+    assert_eq!(first["errors"].as_array().map(Vec::len), Some(1), "{first}");
     proxy.cut();
     proxy.resume();
-    let page = client.ok("get_unread_emails", json!({}));
-    assert_eq!((&page["emails"][0]["subject"], page["errors"].as_array().unwrap().len()), (&json!("Pris"), 1));
+    let second = client.ok("get_unread_emails", json!({"cursor": first["nextCursor"]}));
+    assert_eq!(second["emails"][0]["subject"], "Pris");
 }
 
 #[test]

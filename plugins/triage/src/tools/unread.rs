@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         if inbox.is_settled(id)? {
             continue;
         }
-        match watched(id, || waiting(id, &inbox, &business)) {
+        match waiting(id, &inbox, &business) {
             Ok(email) => emails.extend(email),
             Err(error) if error.kind == ErrorKind::NotFound => {}
             Err(error) if concerns_all_mail(&error) && emails.is_empty() => return Err(error),
@@ -100,23 +100,6 @@ fn waiting(id: &str, inbox: &Rc<Inbox>, business: &Rc<Business>) -> Result<Optio
         email["automatedBecause"] = json!(reason);
     }
     Ok(Some(email))
-}
-
-/// A mail whose reading used up a whole call is passed over by the next one, so that it cannot block those behind it.
-fn watched<T>(id: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    let key = format!("reading/{id}");
-    let stalled_at = cache::get(&key).and_then(|bytes| bytes.try_into().ok()).map(i64::from_le_bytes);
-    if stalled_at.is_some_and(|time| time <= host::now()) {
-        cache::set(&key, &[]);
-        return Err(Error::other("Reading this mail took too long."));
-    }
-    let nearly_out_of_time = host::now().saturating_add_unsigned((host::time_left() * 9 / 10).as_millis() as u64);
-    cache::set(&key, &nearly_out_of_time.to_le_bytes());
-    let outcome = read();
-    if host::now() < nearly_out_of_time {
-        cache::set(&key, &[]);
-    }
-    outcome
 }
 
 fn concerns_all_mail(error: &Error) -> bool {
