@@ -24,11 +24,12 @@ pub async fn run(context: Context) -> Result<ExitCode> {
         ("database".into(), app.store.check().await.map(|()| app.home.database().display().to_string())),
     ];
     findings.extend(setup.plugins.listings.iter().map(|listing| {
-        let state = format!("{}. {}", listing.status, listing.reason.as_deref().unwrap_or_default());
-        (
-            format!("plugin {}", listing.name),
-            if listing.needs_attention() { Err(Error::other(state)) } else { Ok(state) },
-        )
+        let reason = listing.reason.as_deref().unwrap_or_default();
+        let outcome = match listing.needs_attention() {
+            true => Err(Error::other(listing.status).suggest(reason)),
+            false => Ok(format!("{}. {reason}", listing.status)),
+        };
+        (format!("plugin {}", listing.name), outcome)
     }));
     findings.extend(setup.accounts.require_some().err().map(|error| ("accounts".into(), Err(error))));
     let deadline = Service::new(&setup).fan_out_deadline();
