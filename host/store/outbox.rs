@@ -38,9 +38,10 @@ impl Ledger<'_> {
         Ok(self.select("id = (SELECT item FROM outbox_keys WHERE key = ?)", [key])?.pop())
     }
 
-    /// The latest with this content that is still open, or has changed since then.
+    /// The latest with this content that is still open, or has changed since then. A failed one counts
+    /// as open: it can still be approved, so a second item beside it could make two copies.
     pub fn item_with_content(&self, hash: &str, since: i64) -> Result<Option<Item>> {
-        let condition = "content_hash = ? AND (updated_at >= ? OR status IN ('held', 'sending', 'unknown'))";
+        let condition = "content_hash = ? AND (updated_at >= ? OR status NOT IN ('sent', 'rejected'))";
         Ok(self.select(condition, params![hash, since])?.pop())
     }
 

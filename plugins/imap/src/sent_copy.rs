@@ -32,7 +32,7 @@ pub enum Policy {
 impl Policy {
     pub fn from_settings() -> Result<Self> {
         match setting("SAVE_SENT").unwrap_or_default().trim().to_lowercase().as_str() {
-            "" | "auto" if FILING_DOMAINS.iter().any(|domain| is_within(&smtp_host(), domain)) => Ok(Self::Never),
+            "" | "auto" if is_known_to_file(&smtp_host(), &setting("HOST").unwrap_or_default()) => Ok(Self::Never),
             "" | "auto" => Ok(Self::Auto),
             "always" => Ok(Self::Always),
             "never" => Ok(Self::Never),
@@ -84,6 +84,25 @@ fn smtp_host() -> String {
     setting("SMTP_HOST").or_else(|| setting("HOST")).unwrap_or_default().to_lowercase()
 }
 
+/// A service files its copy in its own mailbox, so that helps only if it is the IMAP server too.
+fn is_known_to_file(smtp_host: &str, imap_host: &str) -> bool {
+    let files = |host: &str| FILING_DOMAINS.iter().any(|domain| is_within(&host.to_lowercase(), domain));
+    files(smtp_host) && files(imap_host) && !smtp_host.starts_with("smtp-relay.")
+}
+
 fn is_within(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_known_to_file;
+
+    #[test]
+    fn only_a_service_that_also_holds_the_mailbox_files_its_own_copy() {
+        assert!(is_known_to_file("smtp-mail.outlook.com", "Outlook.Office365.com"));
+        assert!(!is_known_to_file("smtp.gmail.com", "mail.example.com"));
+        assert!(!is_known_to_file("smtp-relay.gmail.com", "imap.gmail.com"));
+        assert!(!is_known_to_file("smtp.notgmail.com", "imap.notgmail.com"));
+    }
 }
