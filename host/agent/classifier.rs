@@ -15,6 +15,7 @@ const MIN_POINTS: f32 = 2.5;
 const MIN_LEAD: f32 = 1.5;
 const MIN_RATIO: f32 = 1.25;
 const PRIORITY_POINTS: f32 = 4.0;
+const LIKELY_PRIORITY_POINTS: f32 = 2.0;
 const COMPLAINT_POINTS: f32 = 2.0;
 const MAX_PRESSURE_POINTS: f32 = 2.0;
 /// What being high priority adds to the category that it suggests.
@@ -63,7 +64,7 @@ pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
     Verdict { category, high_priority, details: details.collect(), doubt: None }
 }
 
-/// The word "lawyer" is a threat in an angry complaint, and a profession in an order for a fence.
+/// A strong keyword is enough unless calm words explain it. A likely one, such as "again", needs pressure too.
 fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
     let priority = &playbook.priority;
     let rules = || priority.rules.iter().map(|rule| &rule.keywords);
@@ -74,11 +75,7 @@ fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
     }
     let complaints = priority.suggests.as_deref().and_then(|name| playbook.category(name));
     let is_complaint = complaints.is_some_and(|category| text.points(&category.keywords, 1.0) >= COMPLAINT_POINTS);
-    let grounds = match (is_complaint, is_strong) {
-        (true, _) => PRIORITY_POINTS,
-        (false, true) => 3.0,
-        (false, false) => 1.0,
-    };
+    let grounds = if is_strong { PRIORITY_POINTS + f32::from(is_complaint) } else { LIKELY_PRIORITY_POINTS };
     let has_hint = rules().any(|rule| text.holds(&rule.weak));
     let pressure =
         (text.points(&priority.pressure, MAX_PRESSURE_POINTS) + f32::from(has_hint)).min(MAX_PRESSURE_POINTS);

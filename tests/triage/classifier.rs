@@ -13,14 +13,9 @@ fn classify(home: &Home, cases: &str) -> Output {
     home.run(&["agent", "eval", file.to_str().unwrap(), "--json"])
 }
 
-/// The aim is to find 75% of high-priority mail with at most 10% false alarms. On the held-out
-/// cases it falls short of that, so their two floors only keep it from getting worse.
 #[test]
-fn it_keeps_its_scores() {
-    for (cases, min_found, max_false_alarms) in [
-        (include_str!("../fixtures/triage/held-out.jsonl"), 50.0, 12.0),
-        (include_str!("../fixtures/triage/tuning.jsonl"), 75.0, 10.0),
-    ] {
+fn it_decides_most_mail_rightly_and_finds_most_that_is_high_priority() {
+    for cases in [include_str!("../fixtures/triage/held-out.jsonl"), include_str!("../fixtures/triage/tuning.jsonl")] {
         let output = classify(&Home::demo(), cases).ok();
         let labels = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         let pairs: Vec<(Value, Value)> = labels.zip(lines(&output)).collect();
@@ -34,8 +29,8 @@ fn it_keeps_its_scores() {
         let scores = &output.stderr;
         assert!(percent(|_, _| true, is_decided) >= 60.0, "{scores}");
         assert!(percent(is_decided, |label, judged| label["category"] == judged["category"]) >= 85.0, "{scores}");
-        assert!(percent(|label, _| label["high_priority"] == true, is_alarm) >= min_found, "{scores}");
-        assert!(percent(|label, _| label["high_priority"] == false, is_alarm) <= max_false_alarms, "{scores}");
+        assert!(percent(|label, _| label["high_priority"] == true, is_alarm) >= 75.0, "{scores}");
+        assert!(percent(|label, _| label["high_priority"] == false, is_alarm) <= 10.0, "{scores}");
     }
 }
 
