@@ -57,10 +57,11 @@ pub fn strike(rng: &mut Rng, dovecot: &mut Dovecot, links: &[Proxy], swaps: &Swa
         30..37 => drop(swaps.home.install_plugin_bytes(rng.choice(&swaps.workflows).unwrap(), "rogue.wasm")),
         _ => swaps.swap_provider(),
     }
-    let customer = format!("customer{}@mail.test", rng.u32(..));
+    let number = rng.u32(..);
+    let (customer, subject) = (format!("customer{number}@mail.test"), format!("Pris {number}"));
     dovecot
         .login("shop@mail.test")
-        .add("INBOX", &Mail::new("Pris").from(&customer).to("shop@mail.test").text("Regel 45x145?"));
+        .add("INBOX", &Mail::new(&subject).from(&customer).to("shop@mail.test").text("Regel 45x145?"));
     // The proxies would otherwise keep every byte.
     links.iter().for_each(Proxy::reset);
     sleep(Duration::from_millis(700));

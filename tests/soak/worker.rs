@@ -128,7 +128,7 @@ impl<'a> Worker<'a> {
             ("handle_support_email", json!({"body": "Trasig"})),
             ("handle_estimate_email", json!({"project_description": "Altan"})),
             ("handle_meeting_email", json!({})),
-            ("notify_manager", json!({"body": "Trasig", "email_type": "support", "subject": mail["from"]})),
+            ("notify_manager", json!({"body": "Trasig", "email_type": "support"})),
         ];
         let Some((tool, more)) = choices.get(self.rng.usize(..=choices.len())) else {
             return self.call("skip_email", json!({"email_id": mail["id"], "reason": "Unsure"})).map(drop);
