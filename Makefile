@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python bench crash-trials soak bench-triage fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python release bench bench-triage crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -27,23 +27,28 @@ python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
 
 lint-python: ## mypy and ruff
 	$(MAKE) -C plugins/awaiting lint
-bench: build-deps ## Measure beside the fastest peer; WRITE=1 also updates docs/performance.md
+
+release: build-deps
+	cargo build --locked --release
+
+# These drive the release executable from the tests' build, which saves optimising everything twice.
+bench bench-triage soak: export MAILBAY_BIN ?= $(CURDIR)/target/release/mailbay
+
+bench: release ## Measure beside the fastest peer; WRITE=1 also updates docs/performance.md
 	scripts/install-test-deps.sh --bench
-	cargo bench --locked --bench peer -- $(if $(WRITE),--write)
+	cargo test --locked --bench peer -- $(if $(WRITE),--write)
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture
 
-soak: test-deps ## Ten minutes of mixed calls among faults
-	cargo build --locked --release
-	MAILBAY_BIN=$(CURDIR)/target/release/mailbay cargo test --locked --test mailbay soak -- --ignored --nocapture
+soak: test-deps release ## Ten minutes of mixed calls among faults
+	cargo test --locked --test mailbay soak -- --ignored --nocapture
 
 fuzz: ## Coverage-guided fuzzing of our own parsers, for FUZZ_SECONDS (60) each
 	scripts/fuzz.sh
 
-bench-triage: test-deps ## The agent on 1,000 and 10,000 unread mails
-	cargo build --locked --release
-	MAILBAY_BIN=$(CURDIR)/target/release/mailbay cargo test --locked --bench triage
+bench-triage: test-deps release ## The agent on 1,000 and 10,000 unread mails
+	cargo test --locked --bench triage
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
 	cargo build --locked
