@@ -43,12 +43,15 @@ struct File {
 impl Library {
     pub async fn new(home: &Home) -> Self {
         let engine = Arc::new(Engine::new(home));
-        // One at a time: compiling one already uses every core, and takes tens of megabytes.
-        let mut embedded = Vec::new();
-        for &(name, bytes) in EMBEDDED {
+        // One at a time, and the largest while nothing else is in memory: compiling one already uses
+        // every core, and takes tens of megabytes.
+        let (mut bundled, mut embedded) = (EMBEDDED.to_vec(), Vec::new());
+        bundled.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
+        for (name, bytes) in bundled {
             let plugin = load(engine.clone(), bytes.into()).await;
             embedded.push(Found { source: Source::Embedded, label: name.into(), plugin });
         }
+        embedded.sort_by(|a, b| a.label.cmp(&b.label));
         Self { engine, folder: home.plugins(), embedded, files: Mutex::default() }
     }
 

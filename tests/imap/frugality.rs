@@ -68,13 +68,17 @@ fn text_is_read_without_its_attachment() {
     let mut account = Account::on(Server::Full);
     account.imap.add(
         "INBOX",
-        &Mail::new("Large").text("See the scan.").attach("scan.pdf", "application/pdf", vec![7; 10 << 20]),
+        &Mail::new("Large").text("See the scan.").html("<p>See the scan.</p>").attach(
+            "scan.pdf",
+            "application/pdf",
+            vec![7; 10 << 20],
+        ),
     );
     account.receive(&["Small"]);
     let (large, small) = (account.id_of("INBOX", "Large"), account.id_of("INBOX", "Small"));
 
     account.receive(&["Just arrived"]);
-    let detail = account.within(2, "get_email_detail", json!({"email_id": large, "include_attachments": true}));
+    let detail = account.within(1, "get_email_detail", json!({"email_id": large, "include_attachments": true}));
     assert_eq!(
         (detail["body"].as_str().unwrap().trim(), column(&detail["attachments"], "filename")),
         ("See the scan.", vec!["scan.pdf"])

@@ -118,6 +118,10 @@ fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
                 part.headers = headers.to_vec();
             }
         }
+        // Text usually comes first, and so has arrived already. That saves a round trip.
+        for (part, body) in parts.iter_mut().zip(structure.bodies_in(fetched.section("").unwrap_or_default())) {
+            part.body = body.map(|bytes| Body { bytes: bytes.into(), encoding: Encoding::Wire });
+        }
         Content::Parts(parts)
     } else {
         let copies = std::iter::from_fn(|| fetched.take_section(""));

@@ -21,6 +21,10 @@ pub struct Node {
     depth: u32,
     labels: Vec<u8>,
     size: u64,
+    /// On the wire, and so before decoding.
+    octets: usize,
+    /// For a multipart: a line break, two dashes and its boundary.
+    delimiter: Option<Vec<u8>>,
     is_attachment: bool,
 }
 
@@ -59,6 +63,27 @@ impl Structure {
             body: None,
         };
         self.0.iter().map(part).collect()
+    }
+
+    /// The bodies of the leading parts that lie whole in the message's `start`, in the order of [`Self::parts`].
+    /// It stops at the first that does not end at a boundary exactly where the server's size says.
+    pub fn bodies_in<'a>(&'a self, start: &'a [u8]) -> impl Iterator<Item = Option<&'a [u8]>> {
+        let (mut rest, mut delimiters) = (start, Vec::<&[u8]>::new());
+        let from = |bytes: &'a [u8], mark: &[u8]| bytes.get(bytes.windows(mark.len()).position(|at| at == mark)?..);
+        self.0.iter().map_while(move |node| {
+            delimiters.truncate(node.depth as usize);
+            if let Some(delimiter) = delimiters.last() {
+                rest = from(rest, delimiter)?.strip_prefix(*delimiter).filter(|line| line.starts_with(b"\r\n"))?;
+            }
+            rest = from(rest, b"\r\n\r\n")?.get(2..)?;
+            if let Some(delimiter) = &node.delimiter {
+                delimiters.push(delimiter);
+                return Some(None);
+            }
+            let (body, after) = rest.get(2..)?.split_at_checked(node.octets)?;
+            rest = after;
+            after.starts_with(delimiters.last()?).then_some(Some(body))
+        })
     }
 
     /// `within` is the subtype of the multipart that holds it.
@@ -100,7 +125,10 @@ impl Node {
             // A line of base64 takes 78 bytes and holds 57.
             size = if encoding == "base64" { u64::from(leaf.octets) * 57 / 78 } else { leaf.octets.into() };
         }
-        Self { section, media_type, depth, labels: labels.into_bytes(), size, is_attachment: false }
+        let octets = leaf.map_or(0, |leaf| leaf.octets as usize);
+        let boundary = common.ty.params.iter().flatten().find(|(name, _)| name.eq_ignore_ascii_case("boundary"));
+        let delimiter = boundary.filter(|_| leaf.is_none()).map(|(_, boundary)| format!("\r\n--{boundary}").into());
+        Self { section, media_type, depth, labels: labels.into_bytes(), size, octets, delimiter, is_attachment: false }
     }
 }
 
