@@ -36,6 +36,13 @@ pub fn first_chars(text: &str, count: usize) -> &str {
     text.char_indices().nth(count).and_then(|(end, _)| text.get(..end)).unwrap_or(text)
 }
 
+/// Mail carries `trävaror.se` as `xn--trvaror-6wa.se`, so a setting must be spelt so before it is compared with mail.
+pub fn with_ascii_domain(address: &str) -> String {
+    let parts = address.rsplit_once('@').filter(|(_, domain)| !domain.is_ascii());
+    let spelt = parts.and_then(|(local, domain)| Some(format!("{local}@{}", url::Host::parse(domain).ok()?)));
+    spelt.unwrap_or_else(|| address.into())
+}
+
 /// Whether joining this to a folder gives a file directly inside it, on every system.
 pub fn is_plain_file_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\', ':', '\0'])

@@ -8,7 +8,7 @@ use tracing::Level;
 
 use super::{Home, Variables, is_secret_key};
 use crate::error::Result;
-use crate::util::nearest;
+use crate::util::{nearest, with_ascii_domain};
 
 /// The demo's mailbox, and the manager of its business.
 const DEMO_VARIABLES: [(&str, &str); 4] = [
@@ -105,8 +105,10 @@ impl Settings {
         let mut warnings = std::mem::take(&mut variables.warnings);
         warnings.extend(variables.names().filter_map(misspelt_guard));
         let path = |name| variables.text(name).map(|text| text.map(PathBuf::from));
-        let address =
-            |name| variables.read(name, "an address", |text| EmailAddress::is_valid(text).then(|| text.into()));
+        let address = |name| {
+            variables.read(name, "an address", |text| EmailAddress::is_valid(text).then(|| with_ascii_domain(text)))
+        };
+        let allowed_recipients = variables.list("MAILBAY_ALLOWED_RECIPIENTS")?;
         let seconds = |text: &str| text.parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
         let timeout = variables.read("MAILBAY_TIMEOUT", "a number of seconds up to 3600", seconds)?;
         Ok(Self {
@@ -119,7 +121,7 @@ impl Settings {
             use_gmail: variables.flag("USE_GMAIL")?,
             send_real_emails: variables.flag("SEND_REAL_EMAILS")?.unwrap_or(false),
             alert_manager: variables.flag("MAILBAY_ALERT_MANAGER")?.unwrap_or(false),
-            allowed_recipients: variables.list("MAILBAY_ALLOWED_RECIPIENTS")?,
+            allowed_recipients: allowed_recipients.iter().map(|rule| with_ascii_domain(rule)).collect(),
             sends_per_hour: variables.parsed("MAILBAY_SENDS_PER_HOUR", "a whole number")?.unwrap_or(100),
             sender_email: address("SENDER_EMAIL")?,
             manager_email: address("MANAGER_EMAIL")?,

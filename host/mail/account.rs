@@ -13,9 +13,9 @@ use crate::error::{AccountTag, Error, Result};
 use crate::net::Gateway;
 use crate::plugins::Serving;
 use crate::runtime::{Belongings, Pool};
-use crate::secrets::Keyring;
+use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
-use crate::util::lock;
+use crate::util::{lock, with_ascii_domain};
 
 /// So that a slow search does not block a read, while servers allow few connections.
 const INSTANCES: usize = 2;
@@ -29,6 +29,7 @@ pub struct Account {
     pub key: String,
     host: Option<String>,
     provider: Result<Provider>,
+    address: Option<String>,
     profile_address: OnceCell<Option<String>>,
     record: Mutex<Record>,
 }
@@ -46,7 +47,12 @@ impl Account {
         let config = values.clone().unwrap_or_default();
         let gateway = values.and_then(|values| Gateway::new(&name, values, &logins, keyring.clone(), store.clone()));
         let host = gateway.as_ref().ok().and_then(|gateway| gateway.host.clone());
-        let key = mailbox_key(&kind, host.as_deref(), config.get("USER").or(config.get("ADDRESS")).unwrap_or(&name));
+        let user = config.get("USER");
+        let address = config.get("ADDRESS").or(user.filter(|user| EmailAddress::is_valid(user))).map(with_ascii_domain);
+        // Where no setting names the user, only the token tells whose mailbox this is.
+        let token = config.secrets.get("REFRESH_TOKEN").or(config.secrets.get("TOKEN")).map(Secret::mark);
+        let key =
+            mailbox_key(&kind, host.as_deref(), user.or(address.as_deref()).or(token.as_deref()).unwrap_or(&name));
         let provider = serving.and_then(|serving| {
             let gateway = Arc::new(gateway?);
             if !serving.grant.covers_account(&key) {
@@ -62,7 +68,8 @@ impl Account {
                 sending: Default::default(),
             })
         });
-        Self { name, kind, config, key, host, provider, profile_address: OnceCell::new(), record: Mutex::default() }
+        let (profile_address, record) = Default::default();
+        Self { name, kind, config, key, host, provider, address, profile_address, record }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -86,8 +93,7 @@ impl Account {
 
     /// The address as far as it is known without asking the server.
     pub fn known_address(&self) -> Option<&str> {
-        let user = self.config.get("USER").filter(|user| EmailAddress::is_valid(user));
-        self.config.get("ADDRESS").or(user).or_else(|| self.profile_address.get()?.as_deref())
+        self.address.as_deref().or_else(|| self.profile_address.get()?.as_deref())
     }
 
     /// The address that its mail is from.
@@ -99,7 +105,7 @@ impl Account {
         address.map(Into::into).ok_or_else(|| self.config.unusable("ADDRESS", "the address that its mail is from"))
     }
 
-    /// Like `key`, but never made from the name: held mail must not follow a name to another mailbox.
+    /// Like `key`, but always made from the user, so that held mail outlasts a new token or name.
     pub async fn mailbox(&self, deadline: Instant) -> Result<String> {
         let user = match self.config.get("USER") {
             Some(user) => user.into(),

@@ -38,7 +38,12 @@ impl Secret {
 
     /// Sixteen bits: enough to notice that the secret has changed, and too few to confirm a guess.
     pub fn short_mark(&self) -> String {
-        fingerprint([self.stored.expose_secret()]).chars().take(4).collect()
+        self.mark().chars().take(4).collect()
+    }
+
+    /// Store this only for a token. A password is weak enough to be guessed from it.
+    pub fn mark(&self) -> String {
+        fingerprint([self.stored.expose_secret()])
     }
 }
 

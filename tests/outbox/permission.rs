@@ -70,6 +70,21 @@ fn mail_outside_either_limit_is_held_but_the_managers_is_not() {
 }
 
 #[test]
+fn a_domain_with_national_letters_is_the_same_in_either_spelling() {
+    let mut office = Office::sending();
+    office.home.set("MAILBAY_ALLOWED_RECIPIENTS", "*@Trävaror.test").set("MANAGER_EMAIL", "chef@木材.test");
+    for to in ["a@trävaror.test", "b@xn--trvaror-6wa.test", "chef@木材.test"] {
+        assert_eq!(office.send(json!({"to": to})).unwrap()["status"], "sent", "{to}");
+    }
+    assert_eq!(office.send(json!({"to": "a@travaror.test"})).unwrap()["status"], "held");
+
+    office.home.set("EMAIL_IMAP_ANN_ADDRESS", "ann@trävaror.test");
+    let asked = office.receive(&Mail::new("Fråga").to("ann@xn--trvaror-6wa.test"));
+    let reply = office.send(json!({"reply_to_id": asked, "reply_all": true, "to": null})).unwrap();
+    assert!(!office.outbox("show", &reply, &[]).ok().text().contains("Cc:"));
+}
+
+#[test]
 fn alerts_let_only_mail_to_the_manager_alone_leave() {
     let mut office = Office::holding();
     office.home.set("MANAGER_EMAIL", "boss@mail.test");

@@ -48,6 +48,21 @@ fn a_grant_for_one_account_follows_the_mailbox_and_not_its_name() {
 }
 
 #[test]
+fn a_grant_follows_the_token_of_an_account_that_names_no_user() {
+    let (gmail, mut home) = (FakeGmail::start(), Home::new());
+    gmail.user("ann@gmail.test").add_account(&mut home, "ONE");
+    gmail.user("bob@gmail.test").add_account(&mut home, "TWO");
+    home.install_plugin_bytes(&rogue(&["rights=read-mail"]), "rogue.wasm");
+    home.run(&["plugin", "allow", "rogue", "--account", "ONE", "--yes"]).ok();
+
+    let names = ["EMAIL_GMAIL_ONE_REFRESH_TOKEN", "EMAIL_GMAIL_TWO_REFRESH_TOKEN"];
+    let [anns, bobs] = names.map(|name| home.settings()[name].clone());
+    home.set(names[0], bobs).set(names[1], anns);
+    let seen = act(&home.serve(), "mail", "list_accounts").unwrap();
+    assert_eq!(column(&seen["accounts"], "address"), ["ann@gmail.test"]);
+}
+
+#[test]
 fn a_workflows_mail_obeys_the_outbox() {
     let dovecot = Dovecot::with().submission().start();
     let mut home = two_accounts(&dovecot, "read-mail change-mail send-mail model");
