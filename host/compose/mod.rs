@@ -28,6 +28,7 @@ pub struct Letter {
     pub to: Vec<Address>,
     pub cc: Vec<Address>,
     pub bcc: Vec<Address>,
+    pub reply_to: Vec<Address>,
     pub subject: String,
     pub text: Option<String>,
     pub html: Option<String>,
@@ -59,6 +60,7 @@ impl Letter {
             to: envelope.to.clone(),
             cc: envelope.cc.clone(),
             bcc: envelope.bcc.clone(),
+            reply_to: envelope.reply_to.iter().filter_map(deliverable).collect(),
             subject: envelope.subject.clone(),
             text: Some(text.plain),
             html: text.html,
@@ -83,7 +85,9 @@ impl Letter {
         let message_id = format!("{}@{domain}", hex::encode(random::<16>()?));
         let mut builder = MessageBuilder::new().date(0_i64).message_id(message_id.clone()).from(written(from));
         let blind = if is_draft { &self.bcc[..] } else { &[] };
-        for (header, addresses) in [("To", &self.to[..]), ("Cc", &self.cc), ("Bcc", blind)] {
+        for (header, addresses) in
+            [("To", &self.to[..]), ("Cc", &self.cc), ("Bcc", blind), ("Reply-To", &self.reply_to)]
+        {
             if !addresses.is_empty() {
                 builder = builder.header(header, Written::new_list(addresses.iter().map(written).collect()));
             }

@@ -129,6 +129,19 @@ fn a_draft_is_replaced_then_sent_once_and_gone() {
 }
 
 #[test]
+fn a_draft_from_another_program_keeps_its_reply_to() {
+    let office = Office::holding();
+    let mut imap = office.dovecot.login(ANN);
+    imap.create("Drafts");
+    imap.add("Drafts", &Mail::new("Offert").to(BOB).header("Reply-To", "sales@mail.test").flag("\\Draft"));
+    let draft = office.home.call("list_emails", json!({"folder": "drafts"})).unwrap()["emails"][0]["id"].clone();
+    let held = office.home.call("send_email", json!({"account_name": "ANN", "draft_id": draft})).unwrap();
+    office.outbox("show", &held, &[]).ok().says("Reply-To: sales@mail.test");
+    office.outbox("approve", &held, &["--yes"]).ok();
+    assert_eq!(office.inbox(BOB)[0].parsed().header_raw("Reply-To").unwrap().trim(), "<sales@mail.test>");
+}
+
+#[test]
 fn smtp_works_over_tls_and_starttls_with_a_password_or_a_token() {
     let google = FakeGmail::start();
     let dovecot = Dovecot::with().submission().xoauth2(&format!("{}/introspect", google.url())).start();

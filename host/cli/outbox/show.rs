@@ -23,12 +23,13 @@ pub fn mail(Opened { item, mail, text, html, .. }: &Opened) {
         ("To", joined(&envelope.to)),
         ("Cc", joined(&envelope.cc)),
         ("Bcc", details.blind.join(", ")),
+        ("Reply-To", joined(&envelope.reply_to)),
         ("Subject", envelope.subject.clone()),
         ("Files", files.join(", ")),
     ];
     print("");
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
-        print(format!("{:9}{}", format!("{name}:"), value.replace('\n', " ")));
+        print(format!("{:8} {}", format!("{name}:"), value.replace('\n', " ")));
     }
     quote(text.as_deref().unwrap_or_default());
     if let Some(html) = html {
