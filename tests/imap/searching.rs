@@ -86,7 +86,7 @@ fn days_are_the_users_not_the_servers(server: Server) {
 fn all_folders_but_junk_and_trash_are_searched(server: Server) {
     let mut account = Account::on(server);
     let moment = hours_ago(5);
-    for name in ["Sent", "Junk", "Trash", "顧客", "Projects"] {
+    for name in ["Sent", "Junk", "Trash", "Trash.Old", "顧客", "Trashcans"] {
         let path = account.folder(name);
         account.imap.add(&path, &Mail::new(name).text("spruce").at(moment));
     }
@@ -96,7 +96,7 @@ fn all_folders_but_junk_and_trash_are_searched(server: Server) {
     assert_eq!(all_pages(&account.client, "search_emails", json!({"query": "spruce", "limit": 1}), || ()), found);
     assert_eq!(found.pop().unwrap(), "Inbox");
     found.sort();
-    assert_eq!(found, ["Projects", "Sent", "顧客"]);
+    assert_eq!(found, ["Sent", "Trashcans", "顧客"]);
     assert_eq!(account.search(json!({"query": "spruce", "folder": "junk"})), ["Junk"]);
 }
 

@@ -21,6 +21,7 @@ pub struct Mailbox {
     pub short_name: String,
     pub role: Option<&'static str>,
     pub attributes: Vec<NameAttribute<'static>>,
+    delimiter: Option<char>,
 }
 
 impl Mailbox {
@@ -31,7 +32,7 @@ impl Mailbox {
             _ => name.clone(),
         };
         let (key, role) = (FolderKey::new(account, wire_name), (wire_name == "INBOX").then_some("inbox"));
-        Self { key, wire_name: wire_name.into(), name, short_name, role, attributes }
+        Self { key, wire_name: wire_name.into(), name, short_name, role, attributes, delimiter }
     }
 
     pub fn is_inbox(&self) -> bool {
@@ -41,6 +42,11 @@ impl Mailbox {
     /// Whether it shows every message of the account, like Gmail's All Mail.
     pub fn shows_all(&self) -> bool {
         self.attributes.contains(&NameAttribute::All)
+    }
+
+    fn is_within(&self, other: &Self) -> bool {
+        let below = self.wire_name.strip_prefix(&other.wire_name);
+        below.is_some_and(|below| below.is_empty() || below.chars().next() == other.delimiter)
     }
 
     /// Whether it only shows mail that other folders hold.
@@ -93,7 +99,9 @@ impl Session {
         let mut chosen: Vec<Mailbox> = match all_mail {
             Some(all_mail) => vec![all_mail.clone()],
             None => {
-                let is_wanted = |folder: &&Mailbox| !matches!(folder.role, Some("inbox" | "junk" | "trash"));
+                // Mail programs delete a folder by moving it into the trash.
+                let bins: Vec<_> = folders.iter().filter(|bin| matches!(bin.role, Some("junk" | "trash"))).collect();
+                let is_wanted = |folder: &&Mailbox| !folder.is_inbox() && !bins.iter().any(|bin| folder.is_within(bin));
                 folders.iter().filter(is_wanted).filter(|folder| !folder.is_view()).cloned().collect()
             }
         };
