@@ -73,9 +73,8 @@ fn measure(count: usize) -> (f64, f64) {
 
 /// Of a process and its descendants.
 fn peak_megabytes(pid: &str) -> f64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-    let own = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+    let own = support::megabytes(pid, "VmHWM");
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let children: String = threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
-    own.unwrap_or(0.0) / 1024.0 + children.split_whitespace().map(peak_megabytes).sum::<f64>()
+    own.unwrap_or(0.0) + children.split_whitespace().map(peak_megabytes).sum::<f64>()
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::mailboxes::{Mailbox, World};
-use crate::support::{Client, Era, Home, PASSWORD, column};
+use crate::support::{Client, Era, Home, PASSWORD, column, megabytes};
 
 pub trait Contender {
     fn process(&self) -> &Process;
@@ -37,9 +37,7 @@ pub struct Process {
 
 impl Process {
     pub fn peak_megabytes(&self) -> f64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.client.pid())).unwrap();
-        let kibibytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
-        kibibytes.parse::<f64>().unwrap() * 1024.0 / 1e6
+        megabytes(self.client.pid(), "VmHWM").unwrap()
     }
 }
 

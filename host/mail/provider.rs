@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use crate::error::{Error, Kind, Result};
-use crate::net::{Gateway, Wire};
+use crate::net::{Batch, Gateway, Wire};
 use crate::runtime::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt, Request, Response};
 use crate::runtime::{Ability, Call, Pool, Powers};
 
@@ -154,8 +154,8 @@ impl Powers for Loan {
         self.gateway.connect(protocol).await
     }
 
-    async fn http(&self, request: &Request) -> Result<Response> {
-        self.gateway.http(request).await
+    async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
+        self.gateway.http(request, batch).await
     }
 
     async fn begin_commit(&self) -> Result<()> {

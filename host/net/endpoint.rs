@@ -52,7 +52,10 @@ impl Endpoint {
         };
         let [host_key, port_key, security_key] = ["HOST", "PORT", "SECURITY"].map(|key| protocol.key(key));
         let host = config.get(&host_key).or(config.get("HOST")).map(|host| host.trim_matches(['[', ']']));
-        let host = host.filter(|host| host.parse::<IpAddr>().is_ok() || url::Host::parse(host).is_ok());
+        let host = host.and_then(|host| match host.parse::<IpAddr>() {
+            Ok(_) => Some(host.to_owned()),
+            Err(_) => url::Host::parse(host).ok().map(|in_ascii| in_ascii.to_string()),
+        });
         let host =
             host.ok_or_else(|| config.unusable(&host_key, "the server's name alone, such as imap.example.com"))?;
         let port = config.get(&port_key).map_or(Ok(usual_port), str::parse);
@@ -61,7 +64,7 @@ impl Endpoint {
             None if starttls_ports.contains(&port) => Security::StartTls,
             None | Some("tls" | "ssl") => Security::Tls,
             Some("starttls") => Security::StartTls,
-            Some("none") if is_loopback(host) => Security::None,
+            Some("none") if is_loopback(&host) => Security::None,
             Some("none") => {
                 return Err(Error::misconfigured(format!(
                     "An unencrypted link is accepted for loopback only, not {host}."
@@ -70,7 +73,7 @@ impl Endpoint {
             }
             Some(_) => return Err(config.unusable(&security_key, "tls, starttls or none")),
         };
-        Ok(Self { protocol, host: host.into(), port, security, prefix: config.variable(&protocol.key("")) })
+        Ok(Self { protocol, host, port, security, prefix: config.variable(&protocol.key("")) })
     }
 
     pub fn advice(&self) -> String {
@@ -80,7 +83,8 @@ impl Endpoint {
 
 impl fmt::Display for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}", self.host, self.port)
+        let Self { host, port, .. } = self;
+        if host.contains(':') { write!(formatter, "[{host}]:{port}") } else { write!(formatter, "{host}:{port}") }
     }
 }
 

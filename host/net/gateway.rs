@@ -10,7 +10,7 @@ use url::{Origin, Url};
 
 use super::endpoint::{Endpoint, Protocol};
 use super::oauth::OAuth;
-use super::{Authorization, Credential, HttpClient, Trust, Wire, backoff, imap_login, secure_url, smtp_login};
+use super::{Authorization, Batch, Credential, HttpClient, Trust, Wire, backoff, imap_login, secure_url, smtp_login};
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
 use crate::runtime::abi::{Login, Request, Response};
@@ -29,7 +29,7 @@ pub struct Gateway {
     /// The server that holds the mailbox.
     pub host: Option<String>,
     trust: Trust,
-    oauth: Option<OAuth>,
+    oauth: Option<Arc<OAuth>>,
     keyring: Keyring,
     store: Store,
     /// One login to each server at a time, so that calls made together cannot outrun the back-off.
@@ -106,7 +106,7 @@ impl Gateway {
         self.guarded(&server, user, secret, self.log_in(&endpoint, Credential::Password { user, password })).await
     }
 
-    pub async fn http(&self, request: &Request) -> Result<Response> {
+    pub async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
         let url =
             Url::parse(&request.url).map_err(|error| Error::invalid(format!("The URL is malformed: {error}.")))?;
         let server = url.origin().ascii_serialization();
@@ -116,12 +116,13 @@ impl Gateway {
                 self.config.variable("EXTRA_ORIGINS")
             )));
         }
+        let client = HttpClient::new(self.trust.clone()).within(batch);
+        let send = |authorization| self.request(&client, request, &server, authorization);
         if let Some(oauth) = &self.oauth {
             if url.origin() == oauth.endpoint.url.origin() && url.path() == oauth.endpoint.url.path() {
                 return Err(Error::denied("Only the host may call the token endpoint."));
             }
-            let attempt = |token| self.request(request, &server, Authorization::Bearer(token));
-            return self.with_access_token(oauth, &server, attempt).await;
+            return self.with_access_token(oauth, &server, |token| send(Authorization::Bearer(token))).await;
         }
         let user = self.config.get("USER").unwrap_or_default();
         let (secret, authorization) = match (self.config.secrets.get("TOKEN"), self.config.secrets.get("PASS")) {
@@ -130,11 +131,11 @@ impl Gateway {
                 (pass, Authorization::Basic { user: user.into(), password: self.keyring.open(pass).await? })
             }
             (None, None) => {
-                let outcome = self.request(request, &server, Authorization::None).await;
+                let outcome = send(Authorization::None).await;
                 return outcome.map_err(|error| if error.kind == Kind::Auth { self.no_secret() } else { error });
             }
         };
-        self.guarded(&server, user, secret, self.request(request, &server, authorization)).await
+        self.guarded(&server, user, secret, send(authorization)).await
     }
 
     async fn log_in(&self, endpoint: &Endpoint, credential: Credential<'_>) -> Result<Wire> {
@@ -150,9 +151,15 @@ impl Gateway {
         })?
     }
 
-    async fn request(&self, request: &Request, server: &str, authorization: Authorization) -> Result<Response> {
+    async fn request(
+        &self,
+        client: &HttpClient,
+        request: &Request,
+        server: &str,
+        authorization: Authorization,
+    ) -> Result<Response> {
         self.requests.fetch_add(1, Ordering::Relaxed);
-        match HttpClient::new(self.trust.clone()).send(request, &authorization).await? {
+        match client.send(request, &authorization).await? {
             Response { status: 401, .. } => Err(Error::new(Kind::Auth, format!("{server} refused the login."))),
             response => Ok(response),
         }
@@ -161,7 +168,7 @@ impl Gateway {
     /// A refused token may only have expired, so it is refreshed once. Just the second try counts as a refusal.
     async fn with_access_token<T, F>(
         &self,
-        oauth: &OAuth,
+        oauth: &Arc<OAuth>,
         server: &str,
         attempt: impl Fn(SecretString) -> F,
     ) -> Result<T>

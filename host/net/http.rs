@@ -1,7 +1,8 @@
 //! HTTP requests that carry a credential, and therefore never leave their origin.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
@@ -17,6 +18,7 @@ use crate::runtime::abi::{Request, Response};
 use crate::util::lock;
 
 const MAX_RESPONSE_BYTES: usize = 64 << 20;
+const MAX_BATCH_BYTES: usize = 96 << 20;
 const MAX_REDIRECTS: usize = 5;
 /// Not TRACE, whose answer repeats the credential.
 const METHODS: [Method; 6] = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
@@ -37,6 +39,13 @@ static CLIENTS: LazyLock<Mutex<HashMap<(Trust, bool), Client>>> = LazyLock::new(
 #[derive(Clone, Default)]
 pub struct HttpClient {
     trust: Trust,
+    batch: Option<Batch>,
+}
+
+/// Requests that are made together. Their answers share one limit, counted as they arrive.
+#[derive(Clone, Default)]
+pub struct Batch {
+    received: Arc<AtomicUsize>,
 }
 
 pub enum Authorization {
@@ -54,7 +63,11 @@ pub fn secure_url(text: &str) -> Option<Url> {
 
 impl HttpClient {
     pub fn new(trust: Trust) -> Self {
-        Self { trust }
+        Self { trust, batch: None }
+    }
+
+    pub fn within(self, batch: &Batch) -> Self {
+        Self { batch: Some(batch.clone()), ..self }
     }
 
     /// Any status is an answer. The caller sets the time limit.
@@ -82,7 +95,7 @@ impl HttpClient {
             Authorization::Basic { user, password } => builder.basic_auth(user, Some(password.expose_secret())),
         };
         let response = builder.send().await.map_err(|error| failure(&origin, error))?;
-        collect(&origin, response).await
+        collect(&origin, response, self.batch.clone().unwrap_or_default()).await
     }
 
     async fn client(&self, https: bool) -> Result<Client> {
@@ -127,11 +140,14 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
     if same_origin && attempt.previous().len() <= MAX_REDIRECTS { attempt.follow() } else { attempt.error("refused") }
 }
 
-async fn collect(origin: &str, mut response: reqwest::Response) -> Result<Response> {
+async fn collect(origin: &str, mut response: reqwest::Response, batch: Batch) -> Result<Response> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| failure(origin, error))? {
         if body.len() + chunk.len() > MAX_RESPONSE_BYTES {
             return Err(Error::other(format!("{origin} sent an answer of over 64 MiB.")));
+        }
+        if batch.received.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > MAX_BATCH_BYTES {
+            return Err(Error::other("The answers to these requests hold over 96 MiB in all."));
         }
         body.extend(&chunk);
     }

@@ -6,6 +6,8 @@ mod gateway;
 mod http;
 mod imap_login;
 mod oauth;
+#[cfg(test)]
+mod properties;
 mod smtp_login;
 mod tls;
 mod token_endpoint;
@@ -13,7 +15,7 @@ mod wire;
 
 pub use endpoint::is_loopback;
 pub use gateway::Gateway;
-pub use http::{Authorization, HttpClient, secure_url};
+pub use http::{Authorization, Batch, HttpClient, secure_url};
 use secrecy::SecretString;
 pub use tls::Trust;
 pub use token_endpoint::TokenEndpoint;

@@ -1,5 +1,6 @@
 //! Turns an account's refresh token into access tokens, one refresh at a time.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use oauth2::{RefreshToken, TokenResponse};
@@ -13,13 +14,15 @@ use crate::secrets::{Keyring, Secret};
 
 /// A token this near its end is not used.
 const EXPIRY_MARGIN: Duration = Duration::from_secs(60);
+/// A refusal is nearly always final, but a mistake in the provider's console can be mended while we run.
+const REFUSAL_PAUSE: Duration = Duration::from_secs(5 * 60);
 const EXPIRED: &str = "The sign-in has expired or was revoked (invalid_grant). Google ends it after 7 days while the \
     app's consent screen is in Testing, and after a password change or six months without use.";
 
 pub struct OAuth {
     pub endpoint: TokenEndpoint,
     pub refresh_token: Secret,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
 }
 
 #[derive(Default)]
@@ -31,22 +34,22 @@ struct State {
 
 impl OAuth {
     /// None for an account without `REFRESH_TOKEN`.
-    pub fn configured(config: &PluginConfig, mail_host: Option<&str>) -> Result<Option<Self>> {
+    pub fn configured(config: &PluginConfig, mail_host: Option<&str>) -> Result<Option<Arc<Self>>> {
         let Some(refresh_token) = config.secrets.get("REFRESH_TOKEN").cloned() else { return Ok(None) };
-        Ok(Some(Self {
-            endpoint: TokenEndpoint::configured(config, mail_host)?,
-            refresh_token,
-            state: Mutex::default(),
-        }))
+        let endpoint = TokenEndpoint::configured(config, mail_host)?;
+        Ok(Some(Arc::new(Self { endpoint, refresh_token, state: Arc::default() })))
     }
 
     /// Callers that wait together share one refresh, and its failure too. `rejected` is a token that did not work.
-    pub async fn access_token(&self, keyring: &Keyring, rejected: Option<&SecretString>) -> Result<SecretString> {
+    pub async fn access_token(
+        self: &Arc<Self>,
+        keyring: &Keyring,
+        rejected: Option<&SecretString>,
+    ) -> Result<SecretString> {
         let asked = Instant::now();
-        let mut state = self.state.lock().await;
-        // A refusal of the grant is final, so it is not asked for again.
-        if let Some((error, _)) =
-            state.failure.as_ref().filter(|(error, when)| error.kind == Kind::Auth || *when > asked)
+        let mut state = self.state.clone().lock_owned().await;
+        if let Some((error, when)) = &state.failure
+            && (*when > asked || (error.kind == Kind::Auth && when.elapsed() < REFUSAL_PAUSE))
         {
             return Err(error.clone());
         }
@@ -56,10 +59,15 @@ impl OAuth {
         {
             return Ok(token.clone());
         }
-        let outcome = self.refresh(keyring).await;
-        *state =
-            State { access: outcome.clone().ok(), failure: outcome.clone().err().map(|error| (error, Instant::now())) };
-        outcome.map(|(token, _)| token)
+        // It outlives a call that runs out of time, since the reply may hold the only refresh token that still works.
+        let (oauth, keyring) = (self.clone(), keyring.clone());
+        let refresh = tokio::spawn(async move {
+            let outcome = oauth.refresh(&keyring).await;
+            let failure = outcome.clone().err().map(|error| (error, Instant::now()));
+            *state = State { access: outcome.clone().ok(), failure };
+            outcome.map(|(token, _)| token)
+        });
+        refresh.await?
     }
 
     async fn refresh(&self, keyring: &Keyring) -> Result<(SecretString, Option<Instant>)> {

@@ -4,10 +4,12 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hyper_util::client::legacy::connect::HttpConnector;
 use rustls::pki_types::ServerName;
 use rustls::{CertificateError, ClientConfig};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
+use tower_service::Service;
 
 use super::Trust;
 use super::endpoint::{Endpoint, Security};
@@ -17,7 +19,7 @@ const MAX_LINE_BYTES: u64 = 16 << 10;
 /// How many lines a server may send in answer to one step of a login.
 pub(super) const MAX_REPLY_LINES: usize = 200;
 
-trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
+pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Stream for T {}
 
 pub struct Wire {
@@ -31,16 +33,20 @@ pub struct Wire {
 impl Wire {
     pub(super) async fn connect(endpoint: &Endpoint, trust: &Trust, requests: Arc<AtomicU64>) -> Result<Self> {
         let tls = async { if endpoint.security == Security::Tls { Some(trust.client_config().await) } else { None } };
-        let (socket, tls) = tokio::join!(TcpStream::connect((endpoint.host.as_str(), endpoint.port)), tls);
-        let socket = socket.and_then(|socket| socket.set_nodelay(true).map(|()| socket)).map_err(|error| {
-            Error::new(Kind::Unreachable, format!("Cannot connect to {endpoint}: {error}.")).suggest(endpoint.advice())
+        let (socket, tls) = tokio::join!(dial(endpoint), tls);
+        let socket = socket.map_err(|error| {
+            let message = format!("Cannot connect to {endpoint}: {}.", error.root_cause());
+            Error::new(Kind::Unreachable, message).suggest(endpoint.advice())
         })?;
-        let stream = BufReader::new(Box::new(socket) as Box<dyn Stream>);
-        let wire = Self { stream, endpoint: endpoint.clone(), capabilities: Vec::new(), requests };
+        let wire = Self::over(socket, endpoint.clone(), requests);
         match tls {
             Some(config) => wire.encrypt(config?).await,
             None => Ok(wire),
         }
+    }
+
+    pub(super) fn over(stream: impl Stream + 'static, endpoint: Endpoint, requests: Arc<AtomicU64>) -> Self {
+        Self { stream: BufReader::new(Box::new(stream)), endpoint, capabilities: Vec::new(), requests }
     }
 
     pub fn capabilities(&self) -> &[String] {
@@ -101,7 +107,7 @@ impl Wire {
         })?;
         let handshake = tokio_rustls::TlsConnector::from(config).connect(name, stream.into_inner()).await;
         let stream = handshake.map_err(|error| handshake_failure(&endpoint, &error))?;
-        Ok(Self { stream: BufReader::new(Box::new(stream)), endpoint, capabilities: Vec::new(), requests })
+        Ok(Self::over(stream, endpoint, requests))
     }
 
     /// The server's words stay out of login errors: they may echo the credential.
@@ -113,6 +119,13 @@ impl Wire {
     fn cut(&self, error: &io::Error) -> Error {
         Error::new(Kind::Interrupted, format!("The connection to {} was cut: {}.", self.endpoint, error.kind()))
     }
+}
+
+/// hyper's connector races IPv6 against IPv4 (RFC 8305), so a network whose IPv6 is dead still gets through.
+async fn dial(endpoint: &Endpoint) -> anyhow::Result<TcpStream> {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    Ok(connector.call(format!("http://{endpoint}").parse()?).await?.into_inner())
 }
 
 fn handshake_failure(endpoint: &Endpoint, error: &io::Error) -> Error {

@@ -13,7 +13,7 @@ use super::bindings::mailbay::plugin::socket::Connection;
 use super::bindings::mailbay::plugin::{cache, commit, host, http, mail, messages, model, socket, store, types};
 use super::instance::State;
 use crate::error::{Error, Kind};
-use crate::net::Wire;
+use crate::net::{Batch, Wire};
 use crate::store::Entries;
 use crate::util::{is_plain_file_name, lock};
 
@@ -22,7 +22,6 @@ const MAX_CONFIG_FILE_BYTES: u64 = 16 << 20;
 const MAX_CONNECTIONS: usize = 4;
 const MAX_REQUESTS: usize = 200;
 const REQUESTS_AT_ONCE: usize = 25;
-const MAX_RESPONSES_BYTES: usize = 96 << 20;
 /// A silent server is given up this long before the call is, so that a plugin can answer with what it has.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(200);
 
@@ -110,24 +109,15 @@ impl cache::Host for State {
 
 impl http::Host for State {
     async fn send(&mut self, requests: Vec<Request>) -> Vec<Answer<Response>> {
-        let powers = &self.call.powers;
+        let (powers, batch) = (&self.call.powers, &Batch::default());
         let sending = requests.into_iter().enumerate().map(|(index, request)| async move {
             if index < MAX_REQUESTS {
-                powers.http(&request).await
+                Ok(powers.http(&request, batch).await?)
             } else {
-                Err(Error::invalid("Over 200 requests at once."))
+                Err(Error::invalid("Over 200 requests at once.").into())
             }
         });
-        let mut received = 0;
-        let within_limit = |outcome: Result<Response, Error>| {
-            let response = outcome?;
-            received += response.body.len();
-            if received > MAX_RESPONSES_BYTES {
-                return Err(Error::other("The answers to these requests hold over 96 MiB in all.").into());
-            }
-            Ok(response)
-        };
-        futures::stream::iter(sending).buffered(REQUESTS_AT_ONCE).map(within_limit).boxed().collect().await
+        futures::stream::iter(sending).buffered(REQUESTS_AT_ONCE).boxed().collect().await
     }
 }
 

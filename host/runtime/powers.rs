@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::abi::{Question, Request, Response, SendOptions};
 use super::cache::Cache;
 use crate::error::{Error, Result};
-use crate::net::Wire;
+use crate::net::{Batch, Wire};
 use crate::store::Entries;
 
 /// What the instances of one account, or of one workflow, have between them.
@@ -66,7 +66,7 @@ pub trait Powers: Send + Sync {
         refuse("open connections")
     }
 
-    async fn http(&self, _request: &Request) -> Result<Response> {
+    async fn http(&self, _request: &Request, _batch: &Batch) -> Result<Response> {
         refuse("use HTTP")
     }
 

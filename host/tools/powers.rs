@@ -11,7 +11,7 @@ use super::{Workflow, built_in};
 use crate::error::{Error, Result};
 use crate::mail::Service;
 use crate::model::Model;
-use crate::net::{Authorization, HttpClient, secure_url};
+use crate::net::{Authorization, Batch, HttpClient, secure_url};
 use crate::plugins::{Grant, describe_right};
 use crate::runtime::Powers;
 use crate::runtime::abi::{Question, Request, Response, SendOptions, note};
@@ -77,7 +77,7 @@ impl Granted {
 
 #[async_trait]
 impl Powers for Granted {
-    async fn http(&self, request: &Request) -> Result<Response> {
+    async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
         let url =
             secure_url(&request.url).ok_or_else(|| Error::denied("Only https, or http on loopback, can be called."))?;
         let mut authorization = Authorization::None;
@@ -90,7 +90,7 @@ impl Powers for Granted {
             let asks_with_token = Grant::requested_by(self.workflow.plugin(), false).has(&with_token);
             self.require(&if asks_with_token { with_token } else { Grant::origin_right(&url, false) })?;
         }
-        HttpClient::default().send(request, &authorization).await
+        HttpClient::default().within(batch).send(request, &authorization).await
     }
 
     /// A model that is set up wrongly counts, so that asking it tells the fault.

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Fixture, anns, assert_mentions, subjects};
 use crate::support::gmail::{Fault, TOKEN_MARK};
-use crate::support::{Dovecot, FakeGmail, Home, Mail};
+use crate::support::{Dovecot, FakeGmail, Home, Mail, eventually};
 
 #[test]
 fn many_waiting_calls_share_one_refresh() {
@@ -48,6 +48,17 @@ fn a_rotated_refresh_token_outlives_the_process() {
     for file in std::fs::read_dir(home.path().join("sign-ins")).unwrap() {
         assert!(!std::fs::read_to_string(file.unwrap().path()).unwrap().contains(TOKEN_MARK));
     }
+}
+
+#[test]
+fn a_rotated_refresh_token_outlives_the_call_that_asked_for_it() {
+    let Fixture { gmail, mut home, .. } = Fixture::new();
+    gmail.rotate_refresh_tokens();
+    gmail.inject("POST /token", Fault::Delay(Duration::from_secs(4)), 1);
+    let client = home.set("MAILBAY_TIMEOUT", 2).serve();
+    assert_eq!(client.err("test_connection", anns(json!({})))["code"], -32002);
+    eventually(|| client.call("test_connection", anns(json!({}))).is_ok());
+    assert_eq!(gmail.count("POST /token"), 1);
 }
 
 #[test]

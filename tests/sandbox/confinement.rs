@@ -1,3 +1,4 @@
+use std::io::{Read, Write};
 use std::net::TcpListener;
 
 use serde_json::json;
@@ -27,6 +28,23 @@ fn looping_plugins_hold_up_no_other_call() {
         client.start_call("misbehave", json!({"act": "loop"}));
     }
     assert!(client.ok("get_unread_count", json!({}))["total"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_batch_of_endless_answers_is_cut_off_as_a_whole() {
+    let service = tcp::Listener::start(|mut stream| {
+        stream.read_exact(&mut [0; 16]).unwrap();
+        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        while stream.write_all(&[0; 1 << 16]).is_ok() {}
+    });
+    let (origin, mut home) = (format!("http://127.0.0.1:{}", service.port), Home::demo());
+    home.set("MAILBAY_PLUGIN_ROGUE_TOKEN", PASSWORD);
+    home.install_plugin_bytes(&rogue(&[&format!("origin={origin}")]), "rogue.wasm");
+    home.run(&["plugin", "allow", "rogue", "--yes"]).ok();
+    let client = home.serve();
+    assert_mentions(&act(&client, "http", &origin).unwrap_err(), "over 64 MiB");
+    assert_mentions(&act(&client, "http-batch", &origin).unwrap_err(), "over 96 MiB in all");
+    assert!(megabytes(client.pid(), "VmHWM").unwrap() < 500.0);
 }
 
 #[test]

@@ -2,14 +2,11 @@
 
 use crate::support::*;
 
-const NAMES: [&str; 3] = ["resident MiB", "open files", "connections"];
+const NAMES: [&str; 3] = ["resident MB", "open files", "connections"];
 
 /// Summed over the server processes.
 pub fn sample(processes: &[&Client], links: &[Proxy]) -> [usize; 3] {
-    let resident = |pid: u32| {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<usize>().unwrap() >> 10
-    };
+    let resident = |pid: u32| megabytes(pid, "VmRSS").unwrap() as usize;
     let files = |pid: u32| std::fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count();
     let pids = processes.iter().map(|process| process.pid());
     [pids.clone().map(resident).sum(), pids.map(files).sum(), links.iter().map(Proxy::open_connections).sum()]

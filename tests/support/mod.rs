@@ -59,6 +59,13 @@ pub fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// A figure of Linux's about a process's memory, such as `VmRSS`, or `VmHWM` for its peak. None once it has ended.
+pub fn megabytes(pid: impl std::fmt::Display, figure: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kibibytes = status.split_once(&format!("{figure}:"))?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
 /// One text field of every object in a JSON array: `column(&page["emails"], "subject")`.
 #[track_caller]
 pub fn column<'a>(rows: &'a serde_json::Value, field: &str) -> Vec<&'a str> {

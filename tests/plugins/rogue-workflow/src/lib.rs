@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use mailbay_sdk::http::Request;
+use mailbay_sdk::http::{Request, send_all};
 use mailbay_sdk::workflow::{Tool, Workflow, mail, model};
 use mailbay_sdk::{Error, Result, Setting, cache, export_workflow, host, manifest, store};
 use schemars::JsonSchema;
@@ -71,6 +71,7 @@ fn misbehave(Arguments { act, on, with }: Arguments) -> Result<Value> {
         "remember" => json!(store::save(&on, &with, None)?),
         "recall" => json!(store::load::<Value>(&on)?),
         "http" => json!(Request::get(on).send()?.status),
+        "http-batch" => json!(send_all(&vec![Request::get(on); 50]).into_iter().collect::<Result<Vec<_>>>()?.len()),
         "mail" => mail::call(&on, &with)?,
         "ids" => json!(mail::ids(&with, 10)?),
         "send" => json!(mail::send(&with, &mail::SendOptions::once(&on)).and_then(|_| mail::status(&on))?),
