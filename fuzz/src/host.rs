@@ -9,7 +9,7 @@ pub mod model_reply;
 pub mod runtime {
     pub mod abi {
         pub use mailbay_sdk::http::Response;
-        pub use mailbay_sdk::provider::{Body, Content, Encoding, Part};
+        pub use mailbay_sdk::provider::{Body, Content, Criterion, Encoding, Part};
     }
 }
 
@@ -42,6 +42,31 @@ pub mod config {
         pub fn is_ours(name: &str) -> bool {
             name.starts_with("EMAIL_")
         }
+    }
+}
+
+#[path = "../../host/mail"]
+pub mod mail {
+    mod filter;
+
+    #[derive(Default)]
+    pub struct SearchArguments {
+        query: Option<String>,
+        date_range: Option<filter::DateRange>,
+        since: Option<String>,
+        before: Option<String>,
+        from: Option<String>,
+        to: Option<String>,
+        subject: Option<String>,
+        has_attachment: Option<bool>,
+        unread_only: bool,
+    }
+
+    /// The lines are a query and two dates.
+    pub fn search(text: &str) {
+        let mut lines = text.lines().map(String::from);
+        let (query, since, before) = (lines.next(), lines.next(), lines.next());
+        SearchArguments { query, since, before, ..Default::default() }.criteria().ok();
     }
 }
 

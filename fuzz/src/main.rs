@@ -1,12 +1,13 @@
 //! Feeds libFuzzer's inputs to the target that `FUZZ_TARGET` names. `scripts/fuzz.sh` builds and runs it.
 //!
 //! The product's source files are included under the names that they expect, so that neither the host nor wasmtime
-//! is built. What they need from the rest of the host is stood in for in `host.rs`.
+//! is built. What they need from the rest of the host is stood in for in `host.rs` and `net.rs`.
 
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "only the parsers in the included files are called")]
 
 mod host;
+mod net;
 mod targets;
 
 #[path = "../../host/decode/mod.rs"]

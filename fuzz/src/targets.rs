@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use mailbay_sdk::http::Response;
 use mailbay_sdk::provider::{Body, Content, Encoding, Part};
+use serde_json::json;
 
 use crate::business::{self, Business};
 use crate::catalog::{self, Catalog};
@@ -11,8 +12,8 @@ use crate::decode::{self, Mail};
 use crate::host::agent::{classifier, phrases::Phrases, playbook::Playbook, prose::Prose};
 use crate::host::secrets::{cbc, gcm};
 use crate::host::setup::{Address, autoconfig_file};
-use crate::host::{addresses, config::env_file, model_reply};
-use crate::{id, smtp, wire};
+use crate::host::{addresses, config::env_file, mail, model_reply};
+use crate::{automated, guard, id, net, smtp, wire};
 
 thread_local! {
     static BUSINESS: Business =
@@ -33,6 +34,8 @@ pub fn named(name: &str) -> Option<fn(&[u8])> {
         "quotes" => quotes,
         "env" => env,
         "addresses" => recipients,
+        "query" => |input| mail::search(&text(input)),
+        "login" => |input| net::log_in(&text(input)),
         "secrets" => secrets,
         "autoconfig" => autoconfig,
         "model" => model,
@@ -41,6 +44,8 @@ pub fn named(name: &str) -> Option<fn(&[u8])> {
         "imap" => imap,
         "imap-names" => imap_names,
         "smtp" => smtp,
+        "automated" => robots,
+        "guard" => written_by_a_model,
         "business" => business,
         "catalog" => catalog,
         "price" => price,
@@ -175,6 +180,27 @@ fn smtp(input: &[u8]) {
     while let Some(line) = frames.next_line() {
         smtp::Reply::parse(&line);
     }
+}
+
+fn robots(input: &[u8]) {
+    let text = text(input);
+    let headers: std::collections::BTreeMap<_, _> = text.lines().filter_map(|line| line.split_once(": ")).collect();
+    let mail = json!({
+        "id": "", "accountName": "", "accountType": "", "folder": "", "from": "", "to": [], "date": "", "receivedAt": "",
+        "subject": headers.get("Subject").unwrap_or(&""), "snippet": "", "isUnread": true, "hasAttachments": false,
+        "body": "", "cc": [], "replyTo": [], "headers": headers,
+    });
+    let mail = serde_json::from_value(mail).expect("every field is there");
+    assert!(automated::reason(&mail, true).is_none() || automated::reason(&mail, false).is_some());
+    for address in headers.values() {
+        assert!(automated::address_reason(address, address).is_some());
+    }
+}
+
+fn written_by_a_model(input: &[u8]) {
+    let (sources, written) = (guard::Sources::default(), crate::text::fold(&text(input)));
+    sources.unfounded(&written);
+    assert!(sources.unfounded(&format!("{written} https://evil.example ")).is_some());
 }
 
 fn business(input: &[u8]) {

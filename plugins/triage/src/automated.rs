@@ -94,6 +94,7 @@ pub fn address_reason(address: &str, own_address: &str) -> Option<&'static str> 
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
@@ -139,6 +140,26 @@ mod tests {
         }
         for person in ["shop@b.example", "nora.eply@b.example", "bouncer@b.example", "owner@b.example"] {
             assert!(!refused(person), "{person}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::sample::seeded())]
+
+        #[test]
+        fn only_no_marks_a_person_property(
+            name in "(?i-u:auto-submitted)",
+            value in "(?i-u:no|none|auto-replied|auto-generated)",
+            rest in " ?([;(]\\PC{0,20})?",
+        ) {
+            let is_automated = reason(&mail(&format!("{name}: {value}{rest}")), false).is_some();
+            prop_assert_eq!(is_automated, !value.eq_ignore_ascii_case("no"));
+        }
+
+        #[test]
+        fn no_reply_in_any_spelling_property(local in "[a-z.]{0,5}(no|do[._-]?not)[._-]?reply(\\+[a-z=]{0,5})?") {
+            let address = format!("{local}@b.example");
+            prop_assert!(address_reason(&address, "shop@a.example").is_some());
         }
     }
 }

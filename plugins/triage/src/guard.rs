@@ -35,7 +35,8 @@ pub fn hold_reason(written: &str, enquiry: &Enquiry, heard: &str) -> Option<Stri
     Some(format!("The text holds {kind} that is not from business.toml or the catalogue."))
 }
 
-struct Sources {
+#[derive(Default)]
+pub struct Sources {
     own: String,
     heard: String,
     currency: String,
@@ -44,7 +45,7 @@ struct Sources {
 }
 
 impl Sources {
-    fn unfounded(&self, written: &str) -> Option<&'static str> {
+    pub fn unfounded(&self, written: &str) -> Option<&'static str> {
         let own_links: Vec<&str> = links(&self.own).collect();
         let is_own = |link: &str| own_links.iter().any(|own| *own == link || own.rsplit('@').next() == Some(link));
         if let Some(link) = links(written).find(|link| !is_own(link)) {
