@@ -48,7 +48,7 @@ impl Server {
 
     /// A folder's full name on this server.
     fn path(self, folder: &str) -> String {
-        if self == Self::Poor { format!("INBOX.{folder}") } else { folder.into() }
+        if self == Self::Poor { format!("INBOX.{}", folder.replace('/', ".")) } else { folder.into() }
     }
 }
 

@@ -86,7 +86,7 @@ fn days_are_the_users_not_the_servers(server: Server) {
 fn all_folders_but_junk_and_trash_are_searched(server: Server) {
     let mut account = Account::on(server);
     let moment = hours_ago(5);
-    for name in ["Sent", "Junk", "Trash", "Trash.Old", "顧客", "Trashcans"] {
+    for name in ["Sent", "Junk", "Trash", "Trash/Old", "顧客", "Trashcans"] {
         let path = account.folder(name);
         account.imap.add(&path, &Mail::new(name).text("spruce").at(moment));
     }
