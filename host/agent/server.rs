@@ -127,7 +127,7 @@ async fn dial(url: &str, settings: &Settings) -> Result<RunningService<RoleClien
         let cause = if error.is_authorization_required() { "it refused the token" } else { "no MCP server answers" };
         tracing::debug!("{error}");
         Error::new(Kind::Unreachable, format!("Cannot use {url}: {cause}."))
-            .suggest("Check that `mailbay serve --http` runs there, and that MCP_HTTP_TOKEN is the same on both sides.")
+            .suggest("Check that `mailbay serve --http` runs there, that the URL ends in /mcp, and MCP_HTTP_TOKEN.")
     })
 }
 

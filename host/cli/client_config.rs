@@ -34,7 +34,7 @@ pub fn run(Arguments { client, http }: Arguments, source: &Source, settings: &Se
     println!("{:#}", json!({ section: { "mailbay": entry } }));
     eprintln!("Add this to {}.", client.file());
     if let Some(options) = options {
-        eprintln!("Keep `mailbay serve --http` running.");
+        eprintln!("Keep `mailbay serve --http{}` running.", if source.demo { " --demo" } else { "" });
         if options.token.is_some() {
             eprintln!("{}", client.token_advice());
         }

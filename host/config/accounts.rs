@@ -47,6 +47,11 @@ pub fn find_accounts(variables: &Variables, providers: &[&Manifest], warnings: &
         }
     }
 
+    let names: Vec<_> = found.keys().copied().collect();
+    warnings.extend(
+        found.iter().filter_map(|(name, indices)| mistaken_for_account(name, &names, &keys[*indices.first()?])),
+    );
+
     let account = |(name, indices): (&str, BTreeSet<usize>)| {
         let index = *indices.first()?;
         let manifest = providers[index];
@@ -60,6 +65,14 @@ pub fn find_accounts(variables: &Variables, providers: &[&Manifest], warnings: &
         })
     };
     found.into_iter().filter_map(account).collect()
+}
+
+/// `WORK_SMPT_HOST` reads as the `HOST` of an account `WORK_SMPT`, though a key of `WORK` was meant.
+fn mistaken_for_account(name: &str, accounts: &[&str], keys: &BTreeSet<String>) -> Option<String> {
+    let (account, typed) = name.rsplit_once('_').filter(|(account, _)| accounts.contains(account))?;
+    let mut first_words = keys.iter().filter_map(|key| Some(key.split_once('_')?.0));
+    let meant = first_words.find(|word| word.len() > 2 && strsim::damerau_levenshtein(typed, word) == 1)?;
+    Some(format!("{name} is read as an account of its own. Did you mean {account}_{meant}_…?"))
 }
 
 fn check_name(name: &str, providers: usize) -> Result<()> {

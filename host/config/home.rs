@@ -18,7 +18,7 @@ pub struct Home {
 impl Home {
     /// Never taken from a `.env` file, since it decides which file is read.
     pub fn locate() -> Result<Self> {
-        let chosen = std::env::var_os("MAILBAY_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let chosen = std::env::var_os("MAILBAY_HOME").filter(|path| !path.is_empty()).map(typed_path);
         let root = chosen.or_else(|| Some(dirs::data_dir()?.join("mailbay"))).ok_or_else(|| {
             Error::misconfigured("This system has no data folder.").suggest("Set MAILBAY_HOME to a folder.")
         })?;
@@ -99,6 +99,12 @@ impl Home {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(folder).map_err(|error| Error::file("create", folder, error))
     }
+}
+
+/// A path from a setting. No shell has seen a `.env` file or a client's entry, so a leading `~` is still there.
+pub fn typed_path(typed: impl AsRef<Path>) -> PathBuf {
+    let in_home = typed.as_ref().strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| typed.as_ref().into())
 }
 
 /// Opens a file for writing, creating it for the owner alone.

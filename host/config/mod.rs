@@ -10,7 +10,7 @@ mod variables;
 
 pub use accounts::{AccountConfig, PluginConfig, find_accounts};
 pub use env_edit::EnvEdit;
-pub use home::{Home, Stamp, private_file, write_private};
+pub use home::{Home, Stamp, private_file, typed_path, write_private};
 pub use keys::Keys;
 pub use settings::{Settings, Source};
 pub use variables::{Variables, is_secret_key};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use email_address::EmailAddress;
 use tracing::Level;
 
-use super::{Home, Variables, is_secret_key};
+use super::{Home, Variables, is_secret_key, typed_path};
 use crate::error::Result;
 use crate::util::{nearest, with_ascii_domain};
 
@@ -104,11 +104,12 @@ impl Settings {
         }
         let mut warnings = std::mem::take(&mut variables.warnings);
         warnings.extend(variables.names().filter_map(misspelt_guard));
-        let path = |name| variables.text(name).map(|text| text.map(PathBuf::from));
+        let path = |name| variables.text(name).map(|text| text.map(typed_path));
         let address = |name| {
             variables.read(name, "an address", |text| EmailAddress::is_valid(text).then(|| with_ascii_domain(text)))
         };
         let allowed_recipients = variables.list("MAILBAY_ALLOWED_RECIPIENTS")?;
+        warnings.extend(allowed_recipients.iter().filter_map(|rule| bare_domain(rule)));
         let seconds = |text: &str| text.parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
         let timeout = variables.read("MAILBAY_TIMEOUT", "a number of seconds up to 3600", seconds)?;
         Ok(Self {
@@ -132,6 +133,11 @@ impl Settings {
             warnings,
         })
     }
+}
+
+fn bare_domain(rule: &str) -> Option<String> {
+    let domain = Some(rule.trim_start_matches('@')).filter(|rest| !rest.contains('@'))?;
+    Some(format!("{rule} in MAILBAY_ALLOWED_RECIPIENTS matches no address. Write a whole domain as *@{domain}."))
 }
 
 fn misspelt_guard(name: &str) -> Option<String> {

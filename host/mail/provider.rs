@@ -42,8 +42,11 @@ impl Provider {
         self.retrying(deadline, |call| async move { self.pool.check(&call).await }).await
     }
 
-    /// Logs in to the SMTP server and leaves. The plugin is not involved.
+    /// Logs in to the SMTP server, if there is one, and leaves. The plugin is not involved.
     pub async fn check_smtp(&self, deadline: Instant) -> Result<()> {
+        if !self.gateway.declares_smtp() {
+            return Ok(());
+        }
         let outcome = tokio::time::timeout_at(deadline, self.gateway.connect("smtp")).await;
         outcome.map_err(|_| Error::new(Kind::Timeout, "The SMTP server does not answer."))?.map(drop)
     }

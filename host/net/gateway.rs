@@ -87,6 +87,10 @@ impl Gateway {
         sockets.chain(self.origins.iter().map(|origin| Ok(("HTTP", origin.ascii_serialization())))).collect()
     }
 
+    pub fn declares_smtp(&self) -> bool {
+        self.protocols.contains(&Protocol::Smtp)
+    }
+
     pub async fn connect(&self, protocol: &str) -> Result<Wire> {
         let declared = Protocol::named(protocol).filter(|protocol| self.protocols.contains(protocol));
         let protocol = declared.ok_or_else(|| Error::denied("The plugin declares no login for that protocol."))?;

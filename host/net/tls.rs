@@ -10,7 +10,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme};
 use sha2::{Digest, Sha256};
 
-use crate::config::PluginConfig;
+use crate::config::{PluginConfig, typed_path};
 use crate::error::{Error, Result};
 use crate::util::lock;
 
@@ -83,7 +83,7 @@ impl Trust {
 }
 
 fn read_certificates(path: &str) -> Option<Vec<CertificateDer<'static>>> {
-    let certificates = CertificateDer::pem_file_iter(path).ok()?.collect::<Result<Vec<_>, _>>();
+    let certificates = CertificateDer::pem_file_iter(typed_path(path)).ok()?.collect::<Result<Vec<_>, _>>();
     certificates.ok().filter(|certificates| !certificates.is_empty())
 }
 

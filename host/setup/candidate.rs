@@ -84,9 +84,6 @@ impl<'a> Candidate<'a> {
 
     /// Logs in to the server for sending, if there is one apart, and sends nothing.
     pub async fn test_sending(&self) -> Result<()> {
-        if !self.manifest.logins.iter().any(|login| login.protocol == "smtp") {
-            return Ok(());
-        }
         self.account()?.provider()?.check_smtp(Service::new(self.setup).fan_out_deadline()).await
     }
 

@@ -14,6 +14,7 @@ fn broken_accounts_leave_the_rest_working() {
         dovecot.add_account(&mut home, name, &format!("{}@mail.test", if name == "GOOD" { "ann" } else { name }));
     }
     home.set("EMAIL_IMAP_WRONG_PASS", "mistyped").set("EMAIL_IMAP_GONE_PORT", free_port());
+    home.set("MAILBAY_READ_ONLY", true);
     let stalled = dovecot.add_proxied_account(&mut home, "STALLED", "slow@mail.test", Security::Tls);
     stalled.stall();
 

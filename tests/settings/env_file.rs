@@ -10,6 +10,7 @@ fn account_lines(dovecot: &Dovecot, name: &str, password: &str) -> String {
         ("SECURITY", "none"),
         ("USER", "ann@mail.test"),
         ("PASS", password),
+        ("SMTP_PORT", &tcp::free_port().to_string()),
     ];
     keys.map(|(key, value)| format!("EMAIL_IMAP_{name}_{key}={value}\n")).concat()
 }
@@ -59,6 +60,26 @@ fn a_misspelt_name_gets_the_nearest_known_one() {
     home.set("EMAIL_IMAP_MY_WORK_PASSWORD", "x").set("EMAIL_IMAP_MY_WORK_SMTP_HSOT", "x").set("MAILBAY_READONLY", 1);
     let report = home.run(&["doctor"]).says("Did you mean EMAIL_IMAP_MY_WORK_PASS?");
     report.says("Did you mean EMAIL_IMAP_MY_WORK_SMTP_HOST?").says("Did you mean MAILBAY_READ_ONLY?");
+}
+
+#[test]
+fn a_slip_that_reads_as_something_else_gets_a_warning() {
+    let mut home = Home::new();
+    home.set("EMAIL_IMAP_WORK_HOST", "localhost").set("EMAIL_IMAP_WORK_SMPT_HOST", "localhost");
+    home.set("EMAIL_IMAP_WORK_2_HOST", "localhost").set("MAILBAY_ALLOWED_RECIPIENTS", "a.test, @b.test, *@c.test");
+    let report = home.run(&["doctor"]).says("Did you mean WORK_SMTP_…?").says("as *@a.test").says("as *@b.test").text();
+    assert!(!report.contains("WORK_2 is read") && !report.contains("c.test"), "{report}");
+}
+
+#[test]
+fn a_path_may_start_at_the_home_folder() {
+    let (dovecot, mut home) = (Dovecot::start(), Home::new());
+    dovecot.add_account(&mut home, "A", "ann@mail.test");
+    let ca_file = home.write("person/ca.pem", std::fs::read(dovecot.ca_file()).unwrap());
+    home.set("HOME", ca_file.parent().unwrap().display());
+    home.set("EMAIL_IMAP_A_CA_FILE", "~/ca.pem").set("MAILBAY_LOG_FILE", "~/mail.log");
+    assert_eq!(statuses(&home), ["A connected"]);
+    assert!(ca_file.with_file_name("mail.log").exists());
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn list(setup: &Setup, as_json: bool) {
         return terminal::print_json(&json!({"accounts": accounts, "envFile": file.to_string_lossy()}));
     }
     if let Err(none) = setup.accounts.require_some() {
-        return terminal::print(none);
+        return terminal::print(format!("{none}\nThe settings file is {}.", file.display()));
     }
     let rows = setup.accounts.iter().map(|account| {
         let address = account.known_address().unwrap_or_default().into();

@@ -40,7 +40,11 @@ pub struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Write a sample business.toml and catalog.csv for you to edit
-    Init,
+    Init {
+        /// Write another workflow's starter files instead
+        #[arg(long, value_name = "NAME", default_value = PLUGIN)]
+        plugin: String,
+    },
     /// Classify a file of cases, one JSON object a line, and score the result
     Eval { file: PathBuf },
     /// Print all that is stored about a customer, as JSON
@@ -59,7 +63,7 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
     let target = Target { source: &context.source, settings: &context.settings, url: url.as_deref() };
     match command {
         None => return handle_mail(target, pause, json).await,
-        Some(Command::Init) => init(context).await?,
+        Some(Command::Init { plugin }) => init(context, &plugin).await?,
         Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
         Some(Command::History { address }) => {
             let history = local_store(&target)?.export(&address).await?;
@@ -67,7 +71,10 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
         }
         Some(Command::Forget { address }) => {
             let erased = local_store(&target)?.forget(&address).await?;
-            terminal::print(format!("Records erased about {address}: {erased}. The mailbox itself is unchanged."));
+            terminal::print(format!(
+                "Records erased about {address}: {erased}. Any mail among them that was still held will not be sent.\n\
+                 The mailbox itself is unchanged."
+            ));
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -119,17 +126,20 @@ fn stop_on_request() -> CancellationToken {
     stop
 }
 
-async fn init(context: Context) -> Result<()> {
+async fn init(context: Context, plugin: &str) -> Result<()> {
+    let is_for_real_triage = plugin == PLUGIN && !context.settings.demo;
     let app = context.open().await?;
-    let written = app.write_starter_files(PLUGIN).await?;
+    let written = app.write_starter_files(plugin).await?;
     written.iter().for_each(|path| terminal::print(format!("Wrote {}", path.display())));
     if written.is_empty() {
-        terminal::print(format!("The files in {} were kept as they are.", app.home.configs().join(PLUGIN).display()));
+        terminal::print(format!("The files in {} were kept as they are.", app.home.configs().join(plugin).display()));
     }
-    terminal::print(
-        "Describe your business in them, set MANAGER_EMAIL, and run `mailbay agent`.\n\
-         Replies wait in `mailbay outbox review` until SEND_REAL_EMAILS is true.",
-    );
+    if is_for_real_triage {
+        terminal::print(
+            "Describe your business in them, set MANAGER_EMAIL, and run `mailbay agent`.\n\
+             Replies wait in `mailbay outbox review` until SEND_REAL_EMAILS is true.",
+        );
+    }
     Ok(())
 }
 

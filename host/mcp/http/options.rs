@@ -46,7 +46,7 @@ impl Options {
         }
     }
 
-    pub(super) fn require_token_off_loopback(&self) -> Result<()> {
+    pub fn require_token_off_loopback(&self) -> Result<()> {
         if self.token.is_some() || is_loopback(&self.host) {
             return Ok(());
         }

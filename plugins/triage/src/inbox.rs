@@ -44,7 +44,7 @@ impl Inbox {
         let message = sender.map_or("Triage serves one account, and needs to know its address.".to_owned(), |sender| {
             format!("No account has the address {sender}.")
         });
-        let fix = format!("Set SENDER_EMAIL to one of {}, or set the account's ADDRESS.", known.join(", "));
+        let fix = format!("Set SENDER_EMAIL to one of {}. If yours is not there, set its ADDRESS.", known.join(", "));
         Err(Error::misconfigured(message).suggest(fix))
     }
 
