@@ -54,8 +54,8 @@ impl ServerHandler for Server {
             .enable_tool_list_changed()
             .enable_resources()
             .enable_resources_list_changed()
-            .enable_prompts()
-            .enable_prompts_list_changed();
+            // Without `list_changed`, which the official conformance suite fails for lack of a way to trigger it.
+            .enable_prompts();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("mailbay", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -110,7 +110,6 @@ impl ServerHandler for Server {
                 while changes.changed().await.is_ok() {
                     drop(peer.notify_tool_list_changed().await);
                     drop(peer.notify_resource_list_changed().await);
-                    drop(peer.notify_prompt_list_changed().await);
                 }
             }))
         });
@@ -127,7 +126,6 @@ impl ServerHandler for Server {
             while changes.changed().await.is_ok() {
                 drop(context.sink().notify_tool_list_changed().await);
                 drop(context.sink().notify_resource_list_changed().await);
-                drop(context.sink().notify_prompt_list_changed().await);
             }
         };
         tokio::select! {

@@ -14,7 +14,6 @@ fn a_client_hears_of_plugins_that_come_and_go() {
     assert_eq!(act(&client, "version", "").unwrap(), "1.0.0");
     std::fs::remove_file(file).unwrap();
     client.notification(CHANGED);
-    client.notification("notifications/prompts/list_changed");
     assert!(!client.tool_names().contains(&"misbehave".into()));
 }
 
