@@ -27,6 +27,7 @@ fn no_mail_is_sent_twice_misreported_or_lost() {
     let trials = std::env::var("CRASH_TRIALS").map_or(16, |count| count.parse().unwrap());
     let (mut office, google) = (Office::sending(), FakeGmail::start());
     google.set_quota(u32::MAX);
+    office.home.set("MAILBAY_SENDS_PER_HOUR", 1_000_000);
     google.user(ANN).add_account(&mut office.home, "GMAIL");
     let arrivals = |subject: &str| {
         let by_gmail = google.user(ANN).sent().into_iter().map(|mail| mail.raw);
