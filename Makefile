@@ -20,7 +20,7 @@ lint: build-deps ## rustfmt, and clippy with warnings denied
 	cargo clippy --locked --workspace --exclude mailbay --all-targets -- -D warnings
 	cargo clippy --locked --workspace --exclude mailbay --target wasm32-wasip2 -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/fuzz --no-default-features -- -D warnings
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target/fuzz --examples --no-default-features -- -D warnings
 
 python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
 	$(MAKE) -C plugins/awaiting

@@ -6,14 +6,14 @@ cd "$(dirname "$0")/.."
 
 work=$PWD/target/fuzz
 triple=$(rustc --print host-tuple)
-fuzzer=$work/$triple/fuzz/mailbay-fuzz
+fuzzer=$work/$triple/fuzz/examples/mailbay-fuzz
 
 flags=(--cfg fuzzing -Cpasses=sancov-module)
 for option in level=4 inline-8bit-counters pc-table trace-compares; do
     flags+=("-Cllvm-args=-sanitizer-coverage-$option")
 done
 # With --target, the flags stay away from build scripts and macros.
-RUSTFLAGS="${flags[*]}" cargo build --locked --manifest-path fuzz/Cargo.toml --profile fuzz --target "$triple" --target-dir "$work"
+RUSTFLAGS="${flags[*]}" cargo build --locked --manifest-path fuzz/Cargo.toml --examples --profile fuzz --target "$triple" --target-dir "$work"
 
 mkdir -p "$work/findings"
 failures=0
