@@ -101,7 +101,7 @@ impl Home {
     }
 }
 
-/// A path from a setting. No shell has seen a `.env` file or a client's entry, so a leading `~` is still there.
+/// A path from a setting or a prompt. No shell has seen it, so a leading `~` is still there.
 pub fn typed_path(typed: impl AsRef<Path>) -> PathBuf {
     let in_home = typed.as_ref().strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     in_home.unwrap_or_else(|| typed.as_ref().into())

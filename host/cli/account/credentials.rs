@@ -8,6 +8,7 @@ use url::Url;
 
 use super::{ask, terminal};
 use crate::app::Setup;
+use crate::config::typed_path;
 use crate::error::{Error, Kind, Result};
 use crate::setup::{Candidate, ClientFile, Preset, SignIn};
 
@@ -183,8 +184,7 @@ fn ask_for_client() -> Result<ClientFile> {
     // A file dropped on a terminal arrives in quotes.
     let path = PathBuf::from(answer.trim_matches(['\'', '"']));
     if path.extension().is_some_and(|extension| extension == "json") {
-        let below_home = path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
-        return ClientFile::read(&below_home.unwrap_or(path));
+        return ClientFile::read(&typed_path(path));
     }
     let prompt =
         dialoguer::Password::new().with_prompt("The client's secret, if it has one").allow_empty_password(true);
