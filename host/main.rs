@@ -7,6 +7,7 @@ mod compose;
 mod config;
 mod decode;
 mod error;
+mod heavy;
 mod logging;
 mod mail;
 mod mcp;
