@@ -1,5 +1,6 @@
 //! Holds the parts together, and keeps them current as settings, plugins and grants change.
 
+mod following;
 mod setup;
 mod watch;
 
@@ -8,11 +9,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use following::Following;
 use futures::future::join_all;
 pub use setup::Setup;
 use tokio::sync::{Mutex, watch::Receiver, watch::Sender};
 
-use crate::config::{Home, Settings, Source, Stamp, write_private};
+use crate::config::{Home, Settings, Source, write_private};
 use crate::error::{Error, Result};
 use crate::outbox::Outbox;
 use crate::plugins::{self, Library};
@@ -33,8 +35,7 @@ pub struct App {
 
 struct Current {
     setup: Arc<Setup>,
-    /// Of the `.env` file and the change marker, when `setup` was made.
-    stamps: [Stamp; 2],
+    following: Following,
 }
 
 impl App {
@@ -45,10 +46,8 @@ impl App {
         let grant_store = if settings.demo { Store::new(Home::locate()?.database())? } else { store.clone() };
         let outbox = Outbox::new(store.clone(), home.locks());
         let library = Library::new(&home).await;
-        let current = Mutex::new(Current {
-            stamps: stamps(&source, &home),
-            setup: Arc::new(Setup::empty(settings, outbox.clone())?),
-        });
+        let setup = Arc::new(Setup::empty(settings, outbox.clone())?);
+        let current = Mutex::new(Current { following: Following::new(source.clone(), setup.settings.clone()), setup });
         let app =
             Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes: Sender::new(()) });
         let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
@@ -60,9 +59,10 @@ impl App {
     /// The present settings, accounts and plugins. A call keeps what it gets here until it ends.
     pub async fn setup(&self) -> Arc<Setup> {
         let mut current = self.current.lock().await;
-        if current.stamps != stamps(&self.source, &self.home) {
-            self.rebuild_locked(&mut current).await;
+        if let Some(settings) = current.following.changed().await {
+            self.rebuild_locked(&mut current, settings).await;
         }
+        self.outbox.tidy_in_background(&current.setup.settings);
         current.setup.clone()
     }
 
@@ -89,21 +89,13 @@ impl App {
     }
 
     async fn rebuild(&self) {
-        self.rebuild_locked(&mut *self.current.lock().await).await;
+        let mut current = self.current.lock().await;
+        let settings = current.following.changed().await.unwrap_or_else(|| current.setup.settings.clone());
+        self.rebuild_locked(&mut current, settings).await;
     }
 
-    /// On failure, what served before goes on serving.
-    async fn rebuild_locked(&self, current: &mut Current) {
-        let stamps = stamps(&self.source, &self.home);
+    async fn rebuild_locked(&self, current: &mut Current, settings: Arc<Settings>) {
         let previous = current.setup.clone();
-        let mut settings = previous.settings.clone();
-        if stamps != std::mem::replace(&mut current.stamps, stamps.clone()) {
-            match self.source.load() {
-                Ok(changed) if changed.demo == settings.demo => settings = Arc::new(changed),
-                Ok(_) => tracing::warn!("Restart mailbay to switch between the demo and real accounts."),
-                Err(error) => tracing::warn!("The changed settings are not in use. {error}"),
-            }
-        }
         let selection = self.select_plugins(&settings, &previous).await;
         current.setup = Arc::new(Setup::new(settings, selection, &self.store, &previous));
         if !current.setup.offers_the_same_as(&previous) {
@@ -132,10 +124,6 @@ impl App {
         }
         selection.refined(settings)
     }
-}
-
-fn stamps(source: &Source, home: &Home) -> [Stamp; 2] {
-    [Stamp::of(&source.file(home)), Stamp::of(&home.change_marker())]
 }
 
 pub async fn write_missing_files(home: &Home, plugin: &Plugin) -> Result<Vec<PathBuf>> {

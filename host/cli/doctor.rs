@@ -7,9 +7,11 @@ use futures::future::join_all;
 
 use super::{Context, terminal};
 use crate::app::{App, Setup};
+use crate::config::{Home, Settings};
 use crate::error::{Error, Result};
 use crate::mail::{Account, Service};
 use crate::mcp::http::Options;
+use crate::tools;
 
 /// What was checked, and what came of it.
 type Finding = (String, Result<String>);
@@ -22,8 +24,19 @@ pub async fn run(context: Context) -> Result<ExitCode> {
         if file.exists() { format!("the environment and {}", file.display()) } else { "the environment".into() };
     let mut findings: Vec<Finding> = vec![
         ("settings".into(), Ok(format!("from {source}"))),
-        ("database".into(), app.store.check().await.map(|()| app.home.database().display().to_string())),
+        ("sending".into(), whether_mail_leaves(&setup.settings, app.outbox.loss().is_some())),
+        ("database".into(), database(&app).await),
     ];
+    let mut warnings = setup.warnings.clone();
+    warnings.extend(app.store.filling_stores().await.unwrap_or_default());
+    warnings.extend(tools::yielded(&setup).chain(missing_addresses(&setup)));
+    for item in app.outbox.list(true).await.unwrap_or_default().into_iter().filter(|item| item.state.is_damaged) {
+        let (subject, reason) = (format!("outbox item {}", item.id), item.state.reason.clone().unwrap_or_default());
+        match item.is_finished() {
+            true => warnings.push(format!("{subject}: {reason}")),
+            false => findings.push((subject, Err(Error::other("It cannot be read.").suggest(reason)))),
+        }
+    }
     let http = Options::read(&setup.settings.variables).and_then(|options| options.require_token_off_loopback());
     findings.extend(http.err().map(|error| ("HTTP settings".into(), Err(error))));
     findings.extend(setup.plugins.listings.iter().map(|listing| {
@@ -40,11 +53,7 @@ pub async fn run(context: Context) -> Result<ExitCode> {
     let (accounts, sending): (Vec<_>, Vec<_>) = accounts.into_iter().unzip();
     findings.extend(accounts);
 
-    setup
-        .warnings
-        .iter()
-        .chain(sending.iter().flatten())
-        .for_each(|warning| terminal::print(format!("warn  {warning}")));
+    warnings.iter().chain(sending.iter().flatten()).for_each(|warning| terminal::print(format!("warn  {warning}")));
     for (subject, outcome) in &findings {
         match outcome {
             Ok(state) => terminal::print(format!("ok    {subject}: {}", state.trim_end())),
@@ -52,6 +61,56 @@ pub async fn run(context: Context) -> Result<ExitCode> {
         }
     }
     Ok(if findings.iter().all(|(_, outcome)| outcome.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn whether_mail_leaves(settings: &Settings, is_database_lost: bool) -> Result<String> {
+    if let Some(doubt) = settings.doubts.first() {
+        return Err(Error::misconfigured("All mail is held, since a guard is in doubt.").suggest(&doubt.reason));
+    }
+    let recipients = match &settings.allowed_recipients[..] {
+        [] => "anyone".into(),
+        allowed => allowed.join(", "),
+    };
+    Ok(match settings {
+        Settings { demo: true, .. } => "all mail is held: the demo never sends.".into(),
+        Settings { read_only: true, .. } => "none: MAILBAY_READ_ONLY is set.".into(),
+        _ if is_database_lost => "all mail is held: the database was lost.".into(),
+        Settings { send_real_emails: true, sends_per_hour, .. } => {
+            format!("mail is not held. It leaves at once, to {recipients}, up to {sends_per_hour} an hour.")
+        }
+        Settings { alert_manager: true, .. } => "all mail is held for approval, but for the manager's.".into(),
+        _ => "all mail is held for approval, since SEND_REAL_EMAILS is not true.".into(),
+    })
+}
+
+async fn database(app: &App) -> Result<String> {
+    app.store.check().await?;
+    // Each send makes a file there.
+    let (locks, cure) = (app.home.locks(), "Make MAILBAY_HOME and all in it writable for you.");
+    let make_file = || tempfile::tempfile_in(&locks).map_err(|error| Error::file("write in", &locks, error));
+    Home::ensure(&locks).and_then(|()| make_file()).map_err(|error| error.suggest(cure))?;
+    match app.outbox.loss() {
+        Some(loss) => Err(Error::other("It is a new one.").suggest(loss)),
+        None => Ok(app.home.database().display().to_string()),
+    }
+}
+
+/// What triage needs to know, and would miss only when a mail has come.
+fn missing_addresses(setup: &Setup) -> Vec<String> {
+    let Settings { sender_email, manager_email, alert_manager, .. } = &*setup.settings;
+    let has_triage = setup.workflows.iter().any(|workflow| workflow.plugin().name() == "triage");
+    let addresses: Vec<_> = setup.accounts.iter().map(|account| account.known_address()).collect();
+    let may_be = |address: &Option<&str>, sender: &str| address.is_none_or(|known| known.eq_ignore_ascii_case(sender));
+    let sender = match sender_email {
+        None if addresses.len() > 1 => Some("SENDER_EMAIL is not set, so triage cannot tell which account it serves."),
+        Some(sender) if !addresses.iter().any(|address| may_be(address, sender)) => {
+            Some("SENDER_EMAIL is the address of no account, so triage has none to serve.")
+        }
+        _ => None,
+    };
+    let manager = Some("MANAGER_EMAIL is not set, so urgent mail is escalated to nobody.");
+    let manager = manager.filter(|_| manager_email.is_none() && (has_triage || *alert_manager));
+    sender.filter(|_| has_triage).into_iter().chain(manager).map(Into::into).collect()
 }
 
 /// A fault in sending is only a warning, since many accounts are only read.

@@ -2,7 +2,7 @@
 
 mod addresses;
 
-pub use addresses::{deliverable, parse_addresses};
+pub use addresses::{check_recipients, deliverable, parse_addresses};
 use base64::prelude::*;
 use mail_builder::MessageBuilder;
 use mail_builder::headers::address::Address as Written;
@@ -12,11 +12,11 @@ use mail_builder::mime::MimePart;
 
 use crate::decode::{Address, Attachment, Mail, Text, html_to_text};
 use crate::error::{Error, Result};
-use crate::util::random;
+use crate::util::{first_chars, random};
 
 /// Texts and attachments together, before encoding.
 pub const MAX_CONTENT_BYTES: usize = 35 << 20;
-const MAX_RECIPIENTS: usize = 500;
+const PREVIEW_CHARS: usize = 160;
 const MAX_SUBJECT_CHARS: usize = 2000;
 /// The bytes that fill one line of base64.
 const BASE64_LINE: usize = 57;
@@ -78,6 +78,20 @@ impl Letter {
         all.filter(|address| seen.insert(address.to_lowercase())).collect()
     }
 
+    /// The start of its text, on one line.
+    pub fn preview(&self) -> String {
+        let from_html = || self.html.as_deref().map(|html| html_to_text(first_chars(html, 20_000)));
+        let text = self.text.as_deref().map(|text| first_chars(text, 2000).into()).or_else(from_html);
+        let words: Vec<_> = text.iter().flat_map(|text| text.split_whitespace()).collect();
+        first_chars(&words.join(" "), PREVIEW_CHARS).into()
+    }
+
+    /// Of its texts and attachments, before encoding.
+    pub fn size(&self) -> usize {
+        let texts = self.text.iter().chain(&self.html).map(String::len);
+        texts.chain(self.files.iter().map(|file| file.content.len())).sum()
+    }
+
     /// Only a draft has a `Bcc` header.
     pub fn compose(mut self, from: &Address, is_draft: bool) -> Result<Composed> {
         self.check()?;
@@ -119,15 +133,11 @@ impl Letter {
         if self.auto_submitted.as_deref().is_some_and(|kind| !is_token(kind)) {
             return Err(Error::invalid("Auto-Submitted must be auto-replied or auto-generated."));
         }
-        if self.subject.chars().count() > MAX_SUBJECT_CHARS
-            || self.to.len() + self.cc.len() + self.bcc.len() > MAX_RECIPIENTS
-        {
-            return Err(Error::invalid(format!(
-                "A mail may have {MAX_RECIPIENTS} recipients, and a subject of {MAX_SUBJECT_CHARS} characters."
-            )));
+        if self.subject.chars().count() > MAX_SUBJECT_CHARS {
+            return Err(Error::invalid(format!("A mail may have a subject of {MAX_SUBJECT_CHARS} characters.")));
         }
-        let texts = self.text.iter().chain(&self.html).map(String::len);
-        check_size(texts.chain(self.files.iter().map(|file| file.content.len())).sum())
+        check_recipients(self.to.len() + self.cc.len() + self.bcc.len())?;
+        check_size(self.size())
     }
 
     fn body(self) -> MimePart<'static> {

@@ -1,9 +1,11 @@
 //! Reads a `.env` file line by line, and refuses any line that dotenvy would silently alter.
 
-use super::is_secret_key;
+use super::names::{is_ours, is_secret_key};
 
 pub struct Line {
     pub number: usize,
+    /// As it was written. It may hold a secret, so it is never shown.
+    pub text: String,
     /// In upper case. None if the line sets no variable that can be recognised.
     pub name: Option<String>,
     /// The value, or how to mend the line. Never does the latter quote the value.
@@ -30,17 +32,23 @@ fn parse_line(line: &str, number: usize) -> Line {
     let Some((name, _)) = named else {
         // `NAME: value` and the like still tell which setting is broken.
         let word = line.trim_start_matches("export ").split([' ', ':', '=']).next().unwrap_or_default();
-        let name = super::variables::is_ours(word).then(|| word.to_uppercase());
-        return Line { number, name, value: Err(NOT_AN_ASSIGNMENT) };
+        let name = is_ours(word).then(|| word.to_uppercase());
+        return Line { number, text: line.into(), name, value: Err(NOT_AN_ASSIGNMENT) };
     };
     let name = name.to_uppercase();
     let value = match assignment(line) {
         _ if written.contains(char::REPLACEMENT_CHARACTER) => Err(NOT_UNICODE),
         _ if written.trim_start().starts_with(['“', '”', '‘', '’']) => Err(CURLY_QUOTES),
         Some((_, value)) if is_whole(&name, &value, written) => Ok(value),
-        _ => Err(NEEDS_QUOTES),
+        _ => plain_words(written).filter(|_| !is_secret_key(&name)).ok_or(NEEDS_QUOTES),
     };
-    Line { number, name: Some(name), value }
+    Line { number, text: line.into(), name: Some(name), value }
+}
+
+/// A value whose only oddity is its spaces, as in a list or a person's name.
+fn plain_words(written: &str) -> Option<String> {
+    let words = written.split_once(" # ").map_or(written, |(words, _comment)| words).trim();
+    (!words.contains(['$', '#', '\\', '\'', '"'])).then(|| words.into())
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {

@@ -19,9 +19,10 @@ impl Home {
     /// Never taken from a `.env` file, since it decides which file is read.
     pub fn locate() -> Result<Self> {
         let chosen = std::env::var_os("MAILBAY_HOME").filter(|path| !path.is_empty()).map(typed_path);
-        let root = chosen.or_else(|| Some(dirs::data_dir()?.join("mailbay"))).ok_or_else(|| {
-            Error::misconfigured("This system has no data folder.").suggest("Set MAILBAY_HOME to a folder.")
-        })?;
+        let root =
+            chosen.or_else(|| Some(default_root(cfg!(windows), &dirs::data_dir()?, &dirs::home_dir()?))).ok_or_else(
+                || Error::misconfigured("This system has no data folder.").suggest("Set MAILBAY_HOME to a folder."),
+            )?;
         let root = std::path::absolute(&root).map_err(|error| Error::file("find", &root, error))?;
         Ok(Self::at(root))
     }
@@ -101,6 +102,12 @@ impl Home {
     }
 }
 
+/// Claude Desktop's Windows package redirects `AppData`, so there it and a terminal would see different homes.
+fn default_root(is_windows: bool, data: &Path, profile: &Path) -> PathBuf {
+    let (in_data, in_profile) = (data.join("mailbay"), profile.join(".mailbay"));
+    if is_windows && (in_profile.exists() || !in_data.exists()) { in_profile } else { in_data }
+}
+
 /// A path from a setting or a prompt. No shell has seen it, so a leading `~` is still there.
 pub fn typed_path(typed: impl AsRef<Path>) -> PathBuf {
     let in_home = typed.as_ref().strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
@@ -116,14 +123,18 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
-/// Replaces a file in one step, so that no reader sees half of it.
+/// Replaces a file in one step, so that no reader sees half of it, and a power cut leaves the old or the new.
 pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     Home::ensure(folder)?;
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        file.as_file().sync_all()?;
+        file.persist(path).map_err(|failure| failure.error)?;
+        // The new name lasts only once its folder is synced. Windows cannot open a folder, and some disks refuse.
+        drop(fs::File::open(folder).and_then(|folder| folder.sync_all()));
+        Ok(())
     };
     write().map_err(|error: std::io::Error| Error::file("write", path, error))
 }
@@ -135,5 +146,20 @@ pub struct Stamp(Option<(u64, SystemTime, Option<SystemTime>)>);
 impl Stamp {
     pub fn of(path: &Path) -> Self {
         Self(fs::metadata(path).ok().and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok()))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::default_root;
+
+    #[test]
+    fn on_windows_a_new_home_is_in_the_profile_and_an_existing_one_is_kept() {
+        let profile = tempfile::tempdir().unwrap();
+        let (profile, data) = (profile.path(), &profile.path().join("AppData"));
+        assert_eq!(default_root(false, data, profile), data.join("mailbay"));
+        assert_eq!(default_root(true, data, profile), profile.join(".mailbay"));
+        std::fs::create_dir_all(data.join("mailbay")).unwrap();
+        assert_eq!(default_root(true, data, profile), data.join("mailbay"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::variables::SECRET_KEYS;
+use super::names::SECRET_KEYS;
 use super::{PluginConfig, Variables, is_secret_key};
 use crate::error::Result;
 use crate::runtime::abi::Manifest;

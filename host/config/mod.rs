@@ -1,16 +1,24 @@
 //! Settings: environment variables, over one `.env` file.
 
 mod accounts;
+mod at_rest;
+mod doubt;
 mod env_edit;
 mod env_file;
 mod home;
 mod keys;
+mod names;
 mod settings;
+mod source;
 mod variables;
 
 pub use accounts::{AccountConfig, PluginConfig, find_accounts};
+pub use at_rest::{RESTING_TIME, was_just_written};
+pub use doubt::Doubt;
 pub use env_edit::EnvEdit;
 pub use home::{Home, Stamp, private_file, typed_path, write_private};
 pub use keys::Keys;
-pub use settings::{Settings, Source};
-pub use variables::{Variables, is_secret_key};
+pub use names::is_secret_key;
+pub use settings::Settings;
+pub use source::Source;
+pub use variables::Variables;

@@ -1,44 +1,33 @@
 //! The host's own settings, checked once when they are loaded.
 
-use std::path::{Path, PathBuf};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use email_address::EmailAddress;
 use tracing::Level;
 
-use super::{Home, Variables, is_secret_key, typed_path};
-use crate::error::Result;
-use crate::util::{nearest, with_ascii_domain};
+use super::names::is_account;
+use super::{Doubt, Home, Stamp, Variables, env_file, typed_path};
+use crate::error::{Error, Result};
+use crate::util::with_ascii_domain;
 
-/// The demo's mailbox, and the manager of its business.
-const DEMO_VARIABLES: [(&str, &str); 4] = [
-    ("EMAIL_DEMO_DEMO_ADDRESS", "info@bengtssons.example"),
-    ("EMAIL_DEMO_DEMO_DISPLAY_NAME", "Bengtssons Trävaror (demo)"),
-    ("SENDER_EMAIL", "info@bengtssons.example"),
-    ("MANAGER_EMAIL", "chef@bengtssons.example"),
-];
+const DEMO_SETTINGS: &[u8] = include_bytes!("../../plugins/demo/settings.env");
+const ALLOWED_RECIPIENTS: &str = "MAILBAY_ALLOWED_RECIPIENTS";
 
-/// A slip in the name of one of these would silently lift a guard, so it gets a warning.
-const GUARDS: [&str; 4] =
-    ["MAILBAY_READ_ONLY", "MAILBAY_ALLOWED_RECIPIENTS", "MAILBAY_SENDS_PER_HOUR", "MAILBAY_DISABLED_PLUGINS"];
-
-/// What the command line says about where settings come from.
-#[derive(Clone, Default)]
-pub struct Source {
-    pub env_file: Option<PathBuf>,
-    pub demo: bool,
-    /// For commands that change accounts: the file need not exist yet, and `USE_GMAIL=false` brings no demo.
-    pub for_editing: bool,
-}
-
+#[derive(Clone)]
 pub struct Settings {
     /// Everything that is set, for the parts that read their own variables.
     pub variables: Variables,
     pub home: Home,
     /// The file in use. It need not exist yet.
     pub env_file: PathBuf,
+    /// Of that file, just before it was read.
+    pub stamp: Stamp,
     pub demo: bool,
     pub warnings: Vec<String>,
+    /// While there is any, all mail is held.
+    pub doubts: Vec<Doubt>,
     pub log_level: Level,
     pub log_file: Option<PathBuf>,
     pub timeout: Duration,
@@ -50,49 +39,10 @@ pub struct Settings {
     pub alert_manager: bool,
     pub allowed_recipients: Vec<String>,
     pub sends_per_hour: u32,
+    /// How long finished mail keeps its text. None is for ever.
+    pub keep_days: Option<u32>,
     pub sender_email: Option<String>,
     pub manager_email: Option<String>,
-}
-
-impl Source {
-    pub fn load(&self) -> Result<Settings> {
-        let home = Home::locate()?;
-        let mut variables = Variables::from_environment();
-        let (env_file, passed_over) = self.choose_file(&home, &variables);
-        if passed_over {
-            variables.warnings.push(
-                "./.env is not read, since the environment holds an account or a secret. To use it, pass --env-file .env"
-                    .into(),
-            );
-        }
-        if (self.env_file.is_some() && !self.for_editing) || env_file.exists() {
-            variables.add_file(&env_file)?;
-        }
-        let falls_back = variables.flag("USE_GMAIL")? == Some(false) && !variables.names().any(is_account);
-        let demo = self.demo || (falls_back && !self.for_editing);
-        Settings::new(variables, home, env_file, demo)
-    }
-
-    /// The file that [`load`](Self::load) would read now.
-    pub fn file(&self, home: &Home) -> PathBuf {
-        self.choose_file(home, &Variables::from_environment()).0
-    }
-
-    /// Also tells whether `./.env` was passed over: a folder opened in an editor must not redirect our secrets.
-    fn choose_file(&self, home: &Home, environment: &Variables) -> (PathBuf, bool) {
-        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let local = Path::new(".env");
-        match &self.env_file {
-            Some(path) => (absolute(path), false),
-            None if home.env_file().exists() || !local.is_file() => (home.env_file(), false),
-            None if environment.names().any(|name| is_account(name) || is_secret_key(name)) => (home.env_file(), true),
-            None => (absolute(local), false),
-        }
-    }
-}
-
-fn is_account(name: &str) -> bool {
-    name.starts_with("EMAIL_") && !name.starts_with("EMAIL_ENCRYPTION_") && name.split('_').count() >= 4
 }
 
 impl Settings {
@@ -100,15 +50,21 @@ impl Settings {
         if demo {
             home = home.for_demo();
             variables.retain(|name| !is_account(name) && name != "MAILBAY_FILES_DIR");
-            DEMO_VARIABLES.iter().for_each(|(name, value)| variables.set(name, value));
+            let lines = env_file::parse(DEMO_SETTINGS).into_iter().filter_map(|line| line.name.zip(line.value.ok()));
+            lines.for_each(|(name, value)| variables.set(&name, &value));
         }
-        let mut warnings = std::mem::take(&mut variables.warnings);
-        warnings.extend(variables.names().filter_map(misspelt_guard));
+        let (mut warnings, mut doubts) =
+            (std::mem::take(&mut variables.warnings), std::mem::take(&mut variables.doubts));
         let path = |name| variables.text(name).map(|text| text.map(typed_path));
         let address = |name| {
             variables.read(name, "an address", |text| EmailAddress::is_valid(text).then(|| with_ascii_domain(text)))
         };
-        let allowed_recipients = variables.list("MAILBAY_ALLOWED_RECIPIENTS")?;
+        let allowed_recipients = variables.list(ALLOWED_RECIPIENTS)?;
+        if allowed_recipients.is_empty() && variables.text(ALLOWED_RECIPIENTS)?.is_some() {
+            let reason = format!("{ALLOWED_RECIPIENTS} names no address. Add one, or remove the setting.");
+            doubts.push(Doubt::about(ALLOWED_RECIPIENTS, reason));
+        }
+        warnings.extend(doubts.iter().map(Doubt::warning));
         warnings.extend(allowed_recipients.iter().filter_map(|rule| bare_domain(rule)));
         let seconds = |text: &str| text.parse().ok().filter(|seconds| (0.1..=3600.0).contains(seconds));
         let timeout = variables.read("MAILBAY_TIMEOUT", "a number of seconds up to 3600", seconds)?;
@@ -124,24 +80,37 @@ impl Settings {
             alert_manager: variables.flag("MAILBAY_ALERT_MANAGER")?.unwrap_or(false),
             allowed_recipients: allowed_recipients.iter().map(|rule| with_ascii_domain(rule)).collect(),
             sends_per_hour: variables.parsed("MAILBAY_SENDS_PER_HOUR", "a whole number")?.unwrap_or(100),
+            keep_days: variables.parsed::<NonZeroU32>("MAILBAY_KEEP_DAYS", "a number of days, from 1")?.map(Into::into),
             sender_email: address("SENDER_EMAIL")?,
             manager_email: address("MANAGER_EMAIL")?,
             variables,
             home,
+            stamp: Stamp::of(&env_file),
             env_file,
             demo,
             warnings,
+            doubts,
         })
+    }
+
+    #[must_use]
+    pub fn doubted(&self, doubt: Doubt) -> Self {
+        let mut settings = self.clone();
+        settings.warnings.push(doubt.warning());
+        settings.doubts.insert(0, doubt);
+        settings
+    }
+
+    /// Refuses to change a mailbox while `MAILBAY_READ_ONLY` may have been meant.
+    pub fn require_certain(&self) -> Result<()> {
+        let refusal = |doubt: &Doubt| {
+            Error::denied("mailbay changes no mailbox while its settings are in doubt.").suggest(&doubt.reason)
+        };
+        self.doubts.iter().find(|doubt| doubt.stops_changes).map(refusal).map_or(Ok(()), Err)
     }
 }
 
 fn bare_domain(rule: &str) -> Option<String> {
     let domain = Some(rule.trim_start_matches('@')).filter(|rest| !rest.contains('@'))?;
     Some(format!("{rule} in MAILBAY_ALLOWED_RECIPIENTS matches no address. Write a whole domain as *@{domain}."))
-}
-
-fn misspelt_guard(name: &str) -> Option<String> {
-    let guard = nearest(name, GUARDS)?;
-    let slips = strsim::damerau_levenshtein(name, guard);
-    (1..=3).contains(&slips).then(|| format!("{name} is no setting. Did you mean {guard}?"))
 }

@@ -6,21 +6,17 @@ use std::str::FromStr;
 
 use secrecy::{ExposeSecret, SecretString};
 
-use super::env_file;
+use super::doubt::GUARDS;
+use super::names::is_ours;
+use super::{Doubt, env_file};
 use crate::error::{Error, Result};
 use crate::secrets::Secret;
-
-/// What the host keeps from plugins, whatever they declare. Each also has an `_ENCRYPTED` form.
-pub(super) const SECRET_KEYS: [&str; 5] = ["PASS", "SMTP_PASS", "TOKEN", "CLIENT_SECRET", "REFRESH_TOKEN"];
-
-const PREFIXES: [&str; 3] = ["EMAIL_", "MAILBAY_", "MCP_HTTP_"];
-const OTHER_NAMES: [&str; 5] = ["SEND_REAL_EMAILS", "SENDER_EMAIL", "MANAGER_EMAIL", "USE_GMAIL", "GEMINI_API_KEY"];
-const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Default)]
 pub struct Variables {
     entries: BTreeMap<String, Entry>,
     pub(super) warnings: Vec<String>,
+    pub(super) doubts: Vec<Doubt>,
 }
 
 #[derive(Clone)]
@@ -30,23 +26,13 @@ struct Entry {
     place: String,
 }
 
-pub(super) fn is_ours(name: &str) -> bool {
-    let name = name.to_uppercase();
-    PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || OTHER_NAMES.contains(&name.as_str())
-}
-
-/// Whether a key, or a variable that ends in one, holds a secret.
-pub fn is_secret_key(name: &str) -> bool {
-    let ends_in = |key: &str| name.strip_suffix(key).is_some_and(|rest| rest.is_empty() || rest.ends_with('_'));
-    SECRET_KEYS.into_iter().chain(["ENCRYPTED", "ENCRYPTION_KEY", "API_KEY", "MODEL_KEY"]).any(ends_in)
-}
-
 impl Variables {
     pub fn from_environment() -> Self {
         let mut variables = Self::default();
-        for (name, value) in std::env::vars_os() {
+        for (name, value) in std::env::vars_os().filter(|(_, value)| !value.is_empty()) {
             let name = name.to_string_lossy().to_uppercase();
-            if is_ours(&name) && !value.is_empty() {
+            variables.doubts.extend(Doubt::of_name(&name, "the environment"));
+            if is_ours(&name) {
                 let value = value.into_string().map(Into::into).map_err(|_| "Give it as UTF-8.");
                 variables.entries.insert(name, Entry { value, place: "the environment".into() });
             }
@@ -55,14 +41,12 @@ impl Variables {
     }
 
     /// Adds the file's variables, except those that are set already.
-    pub(super) fn add_file(&mut self, path: &Path) -> Result<()> {
-        if std::fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES) {
-            return Err(Error::misconfigured(format!("{} is over 4 MiB, so it is no .env file.", path.display())));
-        }
-        let bytes = std::fs::read(path).map_err(|error| Error::file("read", path, error))?;
-        let mut from_file = BTreeMap::new();
-        for line in env_file::parse(&bytes) {
+    pub(super) fn add_file(&mut self, path: &Path, content: &[u8]) {
+        let (mut from_file, mut guard_above) = (BTreeMap::new(), None);
+        for line in env_file::parse(content) {
             let place = format!("line {} of {}", line.number, path.display());
+            self.doubts.extend(doubt_about(&line, &place, guard_above));
+            guard_above = GUARDS.into_iter().find(|guard| line.name.as_deref() == Some(guard));
             match (line.name, line.value) {
                 (None, Err(fix)) => self.warnings.push(format!("Passed over {place}. {fix}")),
                 (Some(name), value) if is_ours(&name) && !value.as_ref().is_ok_and(String::is_empty) => {
@@ -76,7 +60,6 @@ impl Variables {
         }
         from_file.append(&mut self.entries);
         self.entries = from_file;
-        Ok(())
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -109,8 +92,9 @@ impl Variables {
         Ok(self.value(name)?.map(|value| Secret::plain(name.to_owned(), value.clone())))
     }
 
+    /// Of items that hold no space, so that one separates them as a comma does.
     pub fn list(&self, name: &str) -> Result<Vec<String>> {
-        Ok(self.text(name)?.as_deref().map(split_list).unwrap_or_default())
+        Ok(self.text(name)?.iter().flat_map(|text| text.split_whitespace()).flat_map(split_list).collect())
     }
 
     pub fn flag(&self, name: &str) -> Result<Option<bool>> {
@@ -139,6 +123,17 @@ impl Variables {
     fn unusable(&self, name: &str, fix: &str) -> Error {
         Error::misconfigured(format!("{name} ({}) cannot be used.", self.place(name))).suggest(fix)
     }
+}
+
+fn doubt_about(line: &env_file::Line, place: &str, guard_above: Option<&str>) -> Option<Doubt> {
+    let name = line.name.as_deref();
+    if line.value.as_ref().is_ok_and(String::is_empty) || name.is_some_and(|name| GUARDS.contains(&name)) {
+        return None;
+    }
+    let slip = name.and_then(|name| Doubt::of_name(name, place).or_else(|| Doubt::of_bare_name(name, place)));
+    let unread = || line.value.is_err().then(|| Doubt::of_unread_line(&line.text, place)).flatten();
+    let continued = |guard| Doubt::about(guard, format!("Cannot read {place}. Write all of {guard} on one line."));
+    slip.or_else(unread).or_else(|| guard_above.filter(|_| name.is_none()).map(continued))
 }
 
 pub(super) fn split_list(text: &str) -> Vec<String> {

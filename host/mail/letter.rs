@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::summary::{Decoded, written};
-use super::{Account, Service, files};
-use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_size, deliverable, parse_addresses};
-use crate::decode::{Address, Envelope, Text};
+use super::{Account, Service, files, reply};
+use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_recipients, check_size, parse_addresses};
+use crate::decode::Text;
 use crate::error::{Error, Result};
+use crate::heavy;
 use crate::outbox::Original;
 use crate::util::first_chars;
 
@@ -38,7 +39,7 @@ pub struct WriteArguments {
     #[schemars(!skip_serializing)]
     attachments: Option<Vec<Attached>>,
     /// The id of a mail to answer. Fills in recipients, subject and thread.
-    reply_to_id: Option<String>,
+    pub(super) reply_to_id: Option<String>,
     #[serde(default)]
     reply_all: bool,
     /// The id of a mail to forward, with its attachments.
@@ -64,22 +65,24 @@ pub struct Written {
     /// The id of a message in the thread that it belongs to.
     pub answers: Option<String>,
     pub original: Option<Original>,
+    pub warnings: Vec<String>,
 }
 
 impl Service {
-    /// The attachments that the caller gave. None if the argument is left out.
-    pub(super) fn given_files(&self, arguments: &WriteArguments) -> Result<Option<Vec<File>>> {
-        let Some(attachments) = &arguments.attachments else { return Ok(None) };
+    /// Takes the attachments that the caller gave. None if the argument is left out.
+    pub(super) async fn given_files(&self, arguments: &mut WriteArguments) -> Result<Option<Vec<File>>> {
+        let Some(attachments) = arguments.attachments.take() else { return Ok(None) };
         if attachments.len() > MAX_ATTACHMENTS {
             return Err(Error::invalid(format!("A mail may have at most {MAX_ATTACHMENTS} attachments.")));
         }
-        let mut bytes = 0;
-        let files = attachments.iter().map(|attached| {
-            let file = self.given_file(attached)?;
+        let (service, mut bytes) = (self.clone(), 0);
+        let encoded = attachments.iter().filter_map(|file| file.content_base64.as_ref()).map(String::len).sum();
+        let read = move |attached: Attached| {
+            let file = service.given_file(&attached)?;
             bytes += file.content.len();
             check_size(bytes).map(|()| file)
-        });
-        files.collect::<Result<_>>().map(Some)
+        };
+        heavy::run(encoded, || attachments.into_iter().map(read).collect::<Result<_>>().map(Some)).await?
     }
 
     fn given_file(&self, Attached { filename, content_base64, path }: &Attached) -> Result<File> {
@@ -116,9 +119,9 @@ impl Service {
         if arguments.reply_to_id.is_some() && arguments.forward_id.is_some() {
             return Err(Error::invalid("Give `reply_to_id` or `forward_id`, not both."));
         }
-        let mut written = Written { letter: Letter::default(), answers: None, original: None };
+        let mut written = Written { letter: Letter::default(), answers: None, original: None, warnings: Vec::new() };
         if let Some(id) = &arguments.draft_id {
-            written.letter = self.reopen_draft(account, id).await?;
+            (written.letter, written.warnings) = self.reopen_draft(account, id).await?;
             written.answers = (!written.letter.in_reply_to.is_empty()).then(|| id.clone());
         }
         let letter = &mut written.letter;
@@ -128,24 +131,40 @@ impl Service {
         if let Some(files) = files {
             letter.files = files;
         }
+        let (warnings, mut meant) = (&mut written.warnings, Vec::new());
         if let Some(id) = arguments.reply_to_id {
             let (message, text) = self.read(account, &id).await?;
-            answer(letter, message.mail.envelope(), &account.address(self.deadline).await?, arguments.reply_all);
+            let envelope = message.mail.envelope();
+            if arguments.reply_all && cc.is_none() {
+                // Less our own address, and a sender who is named again.
+                check_recipients((envelope.to.len() + envelope.cc.len()).saturating_sub(2))?;
+            }
+            meant = reply::answer(letter, envelope, &account.address(self.deadline).await?, arguments.reply_all);
+            warnings.extend(reply::diverted(letter, envelope).filter(|_| to.is_none()));
+            if letter.text.iter().chain(&letter.html).all(|text| text.trim().is_empty()) {
+                warnings.push("The reply has no text.".into());
+            }
             (written.answers, written.original) = (Some(id), Some(original(&message, &text)));
         } else if let Some(id) = arguments.forward_id {
             let (mut message, text) = self.read(account, &id).await?;
             letter.files.extend(self.files_of(account, &mut message).await?);
-            forward(letter, message.mail.envelope(), &text.plain);
+            reply::forward(letter, message.mail.envelope(), &text.plain);
+            warnings.extend(text.warnings.iter().map(|warning| format!("In the forwarded mail: {warning}")));
             written.original = Some(original(&message, &text));
         }
         for (field, given) in [(&mut letter.to, to), (&mut letter.cc, cc), (&mut letter.bcc, bcc)] {
             *field = given.unwrap_or_else(|| std::mem::take(field));
         }
+        check_recipients(letter.to.len() + letter.cc.len() + letter.bcc.len())?;
+        if arguments.reply_all {
+            warnings.extend(reply::left_out(letter, &meant));
+            warnings.extend(meant.is_empty().then(|| "reply_all adds nobody without `reply_to_id`.".into()));
+        }
         letter.subject = arguments.subject.unwrap_or_else(|| letter.subject.replace(char::is_control, " "));
         Ok(written)
     }
 
-    async fn reopen_draft(&self, account: &Account, id: &str) -> Result<Letter> {
+    async fn reopen_draft(&self, account: &Account, id: &str) -> Result<(Letter, Vec<String>)> {
         let (mut message, text) = self.read(account, id).await?;
         if !message.is_marked("draft") {
             return Err(
@@ -153,7 +172,8 @@ impl Service {
             );
         }
         let files = self.files_of(account, &mut message).await?;
-        Ok(Letter::reopened(&message.mail, text, files))
+        let warnings = text.warnings.iter().map(|warning| format!("In the draft: {warning}")).collect();
+        Ok((Letter::reopened(&message.mail, text, files), warnings))
     }
 
     async fn files_of(&self, account: &Account, message: &mut Decoded) -> Result<Vec<File>> {
@@ -167,46 +187,6 @@ impl Service {
         }
         Ok(files)
     }
-}
-
-fn answer(letter: &mut Letter, original: &Envelope, own_address: &str, to_all: bool) {
-    let is_ours = |address: &Address| address.address.eq_ignore_ascii_case(own_address);
-    let senders = if original.reply_to.is_empty() { &original.from } else { &original.reply_to };
-    // Answering our own mail continues it, to those whom it went to.
-    let is_follow_up = senders.iter().all(is_ours) && !senders.is_empty() && !original.to.iter().all(is_ours);
-    letter.to =
-        if is_follow_up { original.to.iter().filter(|to| !is_ours(to)).cloned().collect() } else { senders.clone() };
-    if to_all {
-        let mut seen: std::collections::HashSet<_> = letter.to.iter().map(|to| to.address.to_lowercase()).collect();
-        let others = original.to.iter().chain(&original.cc).filter(|other| !is_ours(other));
-        letter.cc = others.filter(|other| seen.insert(other.address.to_lowercase())).filter_map(deliverable).collect();
-    }
-    letter.subject = prefixed("Re:", &original.subject);
-    // RFC 5322, section 3.6.4.
-    let ancestors = if original.references.is_empty() { &original.in_reply_to } else { &original.references };
-    letter.references = ancestors.iter().chain(&original.message_id).cloned().collect();
-    letter.in_reply_to = original.message_id.iter().cloned().collect();
-}
-
-fn forward(letter: &mut Letter, original: &Envelope, text: &str) {
-    let (from, to) = (written(&original.from).join(", "), written(&original.to).join(", "));
-    let (date, subject) = (original.date.as_deref().unwrap_or_default(), &original.subject);
-    let quoted = format!(
-        "---------- Forwarded message ----------\nFrom: {from}\nDate: {date}\nSubject: {subject}\nTo: {to}\n\n{text}"
-    );
-    if let Some(html) = &mut letter.html {
-        let escaped = quoted.replace('&', "&amp;").replace('<', "&lt;");
-        html.push_str(&format!("<div style=\"white-space: pre-wrap\">\n{escaped}</div>"));
-    }
-    if letter.text.is_some() || letter.html.is_none() {
-        letter.text = Some(letter.text.take().map(|own| own + "\n\n").unwrap_or_default() + &quoted);
-    }
-    letter.subject = prefixed("Fwd:", subject);
-}
-
-fn prefixed(prefix: &str, subject: &str) -> String {
-    let has_it = subject.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    first_chars(&if has_it { subject.into() } else { format!("{prefix} {subject}") }, 1000).trim_end().into()
 }
 
 fn original(message: &Decoded, text: &Text) -> Original {

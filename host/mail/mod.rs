@@ -8,14 +8,16 @@ mod filter;
 mod letter;
 mod listing;
 mod organise;
+mod outbox;
 mod overview;
 mod provider;
 mod reading;
+mod reply;
 mod stats;
 mod summary;
 mod writing;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use account::Account;
 pub use accounts::Accounts;
@@ -23,9 +25,11 @@ pub use attachment::{AttachmentArguments, Download};
 pub use letter::WriteArguments;
 pub use listing::{ListArguments, SearchArguments};
 pub use organise::ModifyArguments;
+pub use outbox::OutboxArguments;
 pub use overview::{AccountArguments, AccountsArguments, FoldersArguments, UnreadArguments};
 pub use provider::SendLedger;
 pub use reading::{DetailArguments, ThreadArguments};
+use serde_json::Value;
 pub use stats::Status;
 use tokio::time::Instant;
 
@@ -45,6 +49,8 @@ pub struct Service {
     /// Who is calling, for the audit trail.
     pub requester: String,
     pub deadline: Instant,
+    /// What each send of this call has answered.
+    sends: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Service {
@@ -57,6 +63,7 @@ impl Service {
             outbox: setup.outbox.clone(),
             requester: "the command line".into(),
             deadline: Instant::now() + settings.timeout,
+            sends: Arc::default(),
             settings,
         }
     }

@@ -1,5 +1,6 @@
 //! Sending, which always goes through the outbox, and drafts.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -9,36 +10,55 @@ use super::{Account, Service, WriteArguments};
 use crate::compose::{self, File, deliverable};
 use crate::decode::Address;
 use crate::error::{Error, Result};
-use crate::outbox::{Details, Identity, NewMail};
+use crate::heavy;
+use crate::outbox::{Addressing, BY_WORKFLOW, Details, Identity, NewMail};
 use crate::runtime::Ability;
 use crate::runtime::abi::{Draft, SendOptions, note};
 use crate::store::now;
-use crate::util::fingerprint;
+use crate::util::{fingerprint, lock};
+
+const MAX_SENDS_TOLD: usize = 20;
 
 impl Service {
     pub async fn send_email(&self, arguments: WriteArguments) -> Result<Value> {
         let (about, extras) = (Vec::new(), Vec::new());
-        self.send(
-            arguments,
-            SendOptions { once: None, about, hold: None, auto_submitted: None, mark_read: None, extras },
-        )
-        .await
+        let options = SendOptions { once: None, about, hold: None, auto_submitted: None, mark_read: None, extras };
+        self.send(arguments, options).await
     }
 
     /// `options.once` must be a hash already.
     pub async fn send(&self, arguments: WriteArguments, options: SendOptions) -> Result<Value> {
         self.require_writable()?;
         let account = self.accounts.named(&arguments.account_name)?;
-        self.outbox.before_exit(account.track(self.submit(&account, arguments, options))).await
+        let outcome = self.outbox.before_exit(account.track(self.submit(&account, arguments, options))).await?;
+        lock(&self.sends).push(outcome.clone());
+        Ok(outcome)
     }
 
-    async fn submit(&self, account: &Arc<Account>, arguments: WriteArguments, options: SendOptions) -> Result<Value> {
+    /// A workflow may fail after it has sent mail. Its error must not read as if nothing had left.
+    pub fn with_sends_so_far(&self, mut error: Error) -> Error {
+        for send in lock(&self.sends).iter().take(MAX_SENDS_TOLD) {
+            let [id, status] = ["outboxId", "status"].map(|field| send[field].as_str().unwrap_or_default());
+            error.message.push_str(&format!(" Before this, outbox item {id} had become `{status}`."));
+        }
+        error
+    }
+
+    async fn submit(
+        &self,
+        account: &Arc<Account>,
+        mut arguments: WriteArguments,
+        options: SendOptions,
+    ) -> Result<Value> {
         if !self.settings.demo {
             account.provider()?.require(Ability::Send, "send mail")?;
         }
-        let files = self.given_files(&arguments)?;
+        let files = self.given_files(&mut arguments).await?;
         let (mailbox, sender) = (account.mailbox(self.deadline).await?, self.sender(account).await?.address);
-        let identity = identify(mailbox, sender, &arguments, files.as_deref(), options.once.clone())?;
+        let once = options.once.clone();
+        let hash = || (identify(mailbox, sender, &arguments, files.as_deref(), once), arguments, files);
+        let (identity, arguments, files) = heavy::run(0, hash).await?;
+        let identity = identity?;
         // A repeat is recognised by its arguments alone: the draft or the original may be gone by now.
         let is_new = !self.outbox.knows(&identity).await?;
         let mail = if is_new { Some(self.new_mail(account, arguments, files, options).await?) } else { None };
@@ -52,8 +72,11 @@ impl Service {
         files: Option<Vec<File>>,
         options: SendOptions,
     ) -> Result<NewMail> {
-        let draft = arguments.draft_id.clone();
-        let Written { mut letter, answers, original } = self.letter(account, arguments, files).await?;
+        let SendOptions { about, hold, auto_submitted, mark_read, .. } = options;
+        // A workflow that leaves a mail unread leaves it to a person, to whom it must not look dealt with.
+        let settles_it = mark_read.is_some() || !self.requester.starts_with(BY_WORKFLOW);
+        let (draft, mark_answered) = (arguments.draft_id.clone(), arguments.reply_to_id.clone().filter(|_| settles_it));
+        let Written { mut letter, answers, original, warnings } = self.letter(account, arguments, files).await?;
         for recipient in letter.to.iter_mut().chain(&mut letter.cc).chain(&mut letter.bcc) {
             let unusable = || Error::invalid(format!("Mail cannot be sent to {:?}.", recipient.address));
             *recipient = deliverable(recipient).ok_or_else(unusable)?;
@@ -65,27 +88,46 @@ impl Service {
         if letter.subject.is_empty() && letter.text.is_none() && letter.html.is_none() && letter.files.is_empty() {
             return Err(Error::invalid("The mail is empty.").suggest("Give `subject` and `text`."));
         }
-        letter.auto_submitted = options.auto_submitted;
-        let is_named = |address: &String| {
-            letter.to.iter().chain(&letter.cc).any(|named| named.address.eq_ignore_ascii_case(address))
+        letter.auto_submitted = auto_submitted;
+        let named: HashSet<_> = letter.to.iter().chain(&letter.cc).map(|named| named.address.to_lowercase()).collect();
+        let blind = recipients.iter().filter(|address| !named.contains(&address.to_lowercase())).cloned().collect();
+        let (from, subject) = (self.sender(account).await?, letter.subject.clone());
+        let printed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
+        let addressing = Some(Addressing { from: from.to_string(), to: printed(&letter.to), cc: printed(&letter.cc) });
+        let sender = from.address.clone();
+        let compose = heavy::run(letter.size(), move || (Some(letter.preview()), letter.compose(&from, false)));
+        let (preview, composed) = compose.await?;
+        let details = Details {
+            sender,
+            recipients,
+            blind,
+            subject,
+            answers,
+            original,
+            draft,
+            mark_read,
+            mark_answered,
+            addressing,
+            preview,
         };
-        let blind = recipients.iter().filter(|address| !is_named(address)).cloned().collect();
-        let (sender, subject) = (self.sender(account).await?, letter.subject.clone());
-        let composed = letter.compose(&sender, false)?;
-        let (sender, mark_read) = (sender.address, options.mark_read);
-        let details = Details { sender, recipients, blind, subject, answers, original, draft, mark_read };
-        Ok(NewMail { composed, details, about: options.about, hold: options.hold.as_deref().map(note) })
+        Ok(NewMail { composed: composed?, details, about, hold: hold.as_deref().map(note), warnings })
     }
 
-    pub async fn save_draft(&self, arguments: WriteArguments) -> Result<Value> {
+    pub async fn save_draft(&self, mut arguments: WriteArguments) -> Result<Value> {
         let account = self.accounts.named(&arguments.account_name)?;
         let save = async {
-            let (replaces, files) = (arguments.draft_id.clone(), self.given_files(&arguments)?);
-            let Written { letter, answers, .. } = self.letter(&account, arguments, files).await?;
-            let raw = compose::dated(&letter.compose(&self.sender(&account).await?, true)?.raw, now());
-            account.provider()?.save_draft(&Draft { raw, replaces, answers, extras: Vec::new() }, self.deadline).await
+            let (replaces, files) = (arguments.draft_id.clone(), self.given_files(&mut arguments).await?);
+            let Written { letter, answers, warnings, .. } = self.letter(&account, arguments, files).await?;
+            let (from, size) = (self.sender(&account).await?, letter.size());
+            let compose = move || letter.compose(&from, true).map(|composed| compose::dated(&composed.raw, now()));
+            let draft = Draft { raw: heavy::run(size, compose).await??, replaces, answers, extras: Vec::new() };
+            let mut saved = json!({ "id": account.provider()?.save_draft(&draft, self.deadline).await? });
+            if !warnings.is_empty() {
+                saved["warnings"] = json!(warnings);
+            }
+            Ok(saved)
         };
-        Ok(json!({ "id": account.track(save).await? }))
+        account.track(save).await
     }
 
     async fn sender(&self, account: &Account) -> Result<Address> {

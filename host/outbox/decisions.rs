@@ -1,14 +1,18 @@
-//! What a person can do with the outbox. Only the command line calls these; no tool can.
+//! What a person can do with the outbox. A tool can only look, and withdraw.
+
+use tokio::time::Instant;
 
 use super::delivery::account_of;
 use super::lease::Lease;
 use super::{Item, Opened, Outbox, Status, guards};
 use crate::compose::{File, Letter};
 use crate::decode::Text;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::mail::Service;
 use crate::store::{Ledger, now};
 
+/// How the audit trail begins the name of a workflow.
+pub const BY_WORKFLOW: &str = "plugin ";
 const RECENT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 
 impl Outbox {
@@ -59,6 +63,44 @@ impl Outbox {
         reject.await
     }
 
+    /// Takes back what an assistant asked for. A workflow's mail, such as an escalation, is a person's to decide on.
+    pub async fn withdraw(&self, service: &Service, id: &str) -> Result<Item> {
+        let actor = service.requester.clone();
+        let withdraw = self.change(id, move |ledger, mut item| {
+            if ledger.trail(&item.id)?.iter().any(|line| line.actor.starts_with(BY_WORKFLOW)) {
+                return Err(Error::denied(format!("A workflow queued item {}, so it cannot be withdrawn.", item.id))
+                    .suggest("A person can reject it, with `mailbay outbox review`."));
+            }
+            if item.status != Status::Rejected {
+                require(&item, &[Status::Held, Status::Failed], "withdrawn")?;
+                item.withdraw();
+                ledger.audit(&item.id, &actor, "withdrawn")?;
+                ledger.save(&mut item)?;
+            }
+            Ok(item)
+        });
+        withdraw.await
+    }
+
+    /// Like [`open`](Self::open), with a warning if the draft that waiting mail was made from is no longer the same.
+    pub async fn open_to_decide(&self, service: &Service, id: &str) -> Result<Opened> {
+        let mut opened = self.open(id).await?;
+        let waits = matches!(opened.item.status, Status::Held | Status::Failed);
+        let Some(draft) = opened.item.details.as_ref().and_then(|details| details.draft.as_ref()).filter(|_| waits)
+        else {
+            return Ok(opened);
+        };
+        // A draft that is changed gets another id.
+        let deadline = Instant::now() + service.settings.timeout;
+        let look = async { account_of(service, &opened.item).await?.provider()?.fetch(draft, false, deadline).await };
+        let warning = look.await.err().map(|error| match error.kind {
+            Kind::NotFound => "The draft has been changed or removed since. This mail has its old text.".into(),
+            _ => format!("Cannot tell whether the draft has changed since. {error}"),
+        });
+        opened.item.state.warnings.extend(warning);
+        Ok(opened)
+    }
+
     /// Records what a person has found out about an `unknown` item. It sends nothing.
     pub async fn resolve(&self, service: &Service, id: &str, was_sent: bool) -> Result<Item> {
         let (item, actor) = (self.present(id).await?, service.requester.clone());
@@ -91,12 +133,13 @@ impl Outbox {
         let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
         let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
         let files = files.map(|(content, file)| File::of(file, content)).collect();
-        let composed = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files)
-            .compose(sender, false)?;
+        let letter = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files);
+        let (preview, composed) = (letter.preview(), letter.compose(sender, false)?);
         let actor = service.requester.clone();
         let edit = self.change(&opened.item.id, move |ledger, mut item| {
             require(&item, &[Status::Held], "edited")?;
             item.state.message_id = composed.message_id;
+            item.details.iter_mut().for_each(|details| details.preview = Some(preview.clone()));
             ledger.save_mail(&item.id, &composed.raw)?;
             ledger.audit(&item.id, &actor, "edited")?;
             ledger.save(&mut item)
@@ -117,10 +160,11 @@ impl Outbox {
             change(ledger, &mut item, &attempt)?;
             ledger.save(&mut item).map(|()| item)
         });
-        if let Some(delivery) = self.deliver(account, &changed.await?, lease) {
-            delivery.await?;
+        let item = changed.await?;
+        match self.deliver(account, &item, lease) {
+            Some(delivery) => Ok(delivery.outcome(None).await),
+            None => Ok(item),
         }
-        self.present(&item.id).await
     }
 }
 

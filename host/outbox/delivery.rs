@@ -4,44 +4,59 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::task::JoinHandle;
+use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::follow_up::follow_up;
 use super::lease::Lease;
 use super::{Details, Item, Outbox, Status};
 use crate::compose::dated;
 use crate::error::{Error, Kind, Result};
 use crate::mail::{Account, SendLedger, Service};
-use crate::runtime::abi::{Outgoing, note};
+use crate::runtime::abi::{Outgoing, Receipt, note};
 use crate::store::Ledger;
 
 /// A send outlives its call: a large mail on a slow link needs minutes.
 const SEND_TIME: Duration = Duration::from_secs(5 * 60);
-const FOLLOW_UP_TIME: Duration = Duration::from_secs(2 * 60);
 
 /// One process's work on one item. Every change that it makes checks that the item is still its own.
 struct Attempt {
     outbox: Outbox,
     id: String,
     lease: Lease,
+    /// The item as far as this attempt has come, which is further than the database knows if that has failed.
+    latest: watch::Sender<Item>,
+}
+
+/// An attempt under way. Its sender is dropped when the attempt ends.
+pub(super) struct Delivery(watch::Receiver<Item>);
+
+impl Delivery {
+    /// Waits until the attempt ends, or the time is up. It asks the database nothing, so it always has a status.
+    pub(super) async fn outcome(mut self, deadline: Option<Instant>) -> Item {
+        let ended = async { while self.0.changed().await.is_ok() {} };
+        match deadline {
+            Some(deadline) => drop(tokio::time::timeout_at(deadline, ended).await),
+            None => ended.await,
+        }
+        self.0.borrow().clone()
+    }
 }
 
 impl Outbox {
     /// Starts on the item, if `lease` is the one that has claimed it.
-    pub(super) fn deliver(&self, account: Arc<Account>, item: &Item, lease: Lease) -> Option<JoinHandle<()>> {
+    pub(super) fn deliver(&self, account: Arc<Account>, item: &Item, lease: Lease) -> Option<Delivery> {
         item.attempt.as_ref().filter(|attempt| **attempt == lease.name)?;
-        let (attempt, item) = (Arc::new(Attempt { outbox: self.clone(), id: item.id.clone(), lease }), item.clone());
-        Some(self.sends.spawn(async move {
-            // Dropping the lease lets the next look at the item settle it.
-            if let Err(error) = attempt.run(&account, item).await {
-                tracing::error!(account = %account.name, item = %attempt.id, "{error}");
-            }
-        }))
+        let (latest, delivery) = watch::channel(item.clone());
+        let attempt = Arc::new(Attempt { outbox: self.clone(), id: item.id.clone(), lease, latest });
+        // If the end cannot be recorded, dropping the lease lets the next look at the item settle it.
+        self.sends.spawn(async move { attempt.run(&account).await });
+        Some(Delivery(delivery))
     }
 
     /// Settles the sends of dead processes, and does what they left undone after sending.
     pub fn recover_in_background(&self, service: Service) {
-        if self.store.exists() && !service.settings.read_only {
+        if self.store.exists() && !service.settings.read_only && service.settings.require_certain().is_ok() {
             let outbox = self.clone();
             self.sends.spawn(async move { outbox.recover(&service).await.map_err(|error| tracing::warn!("{error}")) });
         }
@@ -64,15 +79,24 @@ impl Outbox {
         for item in self.store.read_outbox(|ledger| ledger.attempted()).await? {
             self.present(&item.id).await?;
         }
-        Ok(())
+        let locks = self.locks.clone();
+        Ok(tokio::task::spawn_blocking(move || Lease::sweep(&locks)).await?)
     }
 
     /// The item as it stands now, which is never `sending` if its sender is dead.
-    pub(super) async fn present(&self, id: &str) -> Result<Item> {
+    pub async fn present(&self, id: &str) -> Result<Item> {
         let wanted = id.to_owned();
-        let item = self.store.read_outbox(move |ledger| find(ledger, &wanted)).await?;
+        let mut item = self.store.read_outbox(move |ledger| find(ledger, &wanted)).await?;
         if item.status == Status::Sending && self.is_abandoned(&item) {
-            return self.change(id, |_, item| Ok(item)).await;
+            if let Ok(settled) = self.change(id, |_, item| Ok(item)).await {
+                return Ok(settled);
+            }
+            // On a full disk too, the status can be told. The sender may have got further before it ended.
+            let wanted = item.id;
+            item = self.store.read_outbox(move |ledger| find(ledger, &wanted)).await?;
+            if item.status == Status::Sending && self.is_abandoned(&item) {
+                item.sender_died();
+            }
         }
         Ok(item)
     }
@@ -111,48 +135,65 @@ impl Outbox {
 }
 
 impl Attempt {
-    async fn run(self: &Arc<Self>, account: &Account, mut item: Item) -> Result<()> {
-        let id = self.id.clone();
-        let raw = self.outbox.store.read_outbox(move |ledger| ledger.mail(&id)).await?;
-        let content = item.details.take().zip(raw).map(|(details, raw)| (outgoing(&item, &details, &raw), details));
-        if item.status == Status::Sending {
+    async fn run(self: &Arc<Self>, account: &Account) {
+        let content = self.content().await;
+        if self.status() == Status::Sending {
             let send = async {
-                let (mail, _) = content.as_ref().ok_or_else(|| Error::denied("Its content was erased on request."))?;
+                let (mail, _) = content.as_ref().map_err(Clone::clone)?;
                 account.provider()?.send(mail.clone(), self.clone(), SEND_TIME).await
             };
             let outcome = send.await;
-            let record = self.change(move |ledger, item| {
-                match outcome {
-                    Ok(receipt) => {
-                        item.sent();
-                        item.state.warnings = receipt.warnings.iter().map(|warning| note(warning)).collect();
-                        if let Some(replaced) = receipt.message_id {
-                            item.state.message_id = note(replaced.trim_matches(['<', '>']));
-                        }
-                    }
-                    Err(error) => item.fail(&error),
-                }
-                ledger.audit(&item.id, "mailbay", &item.status.to_string())
-            });
-            item = record.await?;
-            tracing::info!(account = %account.name, item = %item.id, "Outbox: {}", item.status);
+            self.conclude(true, move |item| apply(item, &outcome)).await;
+            tracing::info!(account = %account.name, item = %self.id, "Outbox: {}", self.status());
         }
-        if item.status == Status::Sent {
+        if self.status() == Status::Sent {
             let warnings = match &content {
-                Some((mail, details)) => follow_up(account, mail, details).await?,
-                None => Vec::new(),
+                Ok((mail, details)) => follow_up(account, mail, details).await,
+                Err(_) => Vec::new(),
             };
-            let finish = self.change(move |_, item| {
-                item.state.warnings.extend(warnings);
+            let finish = move |item: &mut Item| {
+                item.state.warnings.extend(warnings.iter().cloned());
                 item.attempt = None;
-                Ok(())
-            });
-            finish.await?;
+            };
+            self.conclude(false, finish).await;
         }
-        Ok(())
     }
 
-    async fn change(&self, change: impl FnOnce(&Ledger, &mut Item) -> Result<()> + Send + 'static) -> Result<Item> {
+    fn status(&self) -> Status {
+        self.latest.borrow().status
+    }
+
+    async fn content(&self) -> Result<(Outgoing, Details)> {
+        let item = self.latest.borrow().clone();
+        let read = self.outbox.store.read_outbox(move |ledger| {
+            let content = item.details.clone().zip(ledger.mail(&item.id)?);
+            Ok(content.map(|(details, raw)| (outgoing(&item, &details, &raw), details)))
+        });
+        read.await?.ok_or_else(|| Error::denied("Its content was erased on request, or is damaged."))
+    }
+
+    /// Takes a step that has happened, whether or not the database can record it.
+    async fn conclude(&self, is_audited: bool, step: impl Fn(&mut Item) + Clone + Send + 'static) {
+        let (stored_step, status) = (step.clone(), self.status());
+        let record = self.change(move |ledger, item| {
+            // A status that could not be recorded before is recorded now.
+            if item.status == Status::Sending && status == Status::Sent {
+                item.sent();
+            }
+            stored_step(item);
+            if is_audited { ledger.audit(&item.id, "mailbay", &item.status.to_string()) } else { Ok(()) }
+        });
+        if let Err(error) = record.await {
+            tracing::error!(item = %self.id, "{error}");
+            let warning = format!("This could not be recorded, so the outbox may later say `unknown`. {error}");
+            self.latest.send_modify(|item| {
+                step(item);
+                item.state.warnings.extend(is_audited.then_some(warning));
+            });
+        }
+    }
+
+    async fn change(&self, change: impl FnOnce(&Ledger, &mut Item) -> Result<()> + Send + 'static) -> Result<()> {
         let ours = self.lease.name.clone();
         let change = self.outbox.change(&self.id, move |ledger, mut item| {
             if item.attempt != Some(ours) {
@@ -161,7 +202,20 @@ impl Attempt {
             change(ledger, &mut item)?;
             ledger.save(&mut item).map(|()| item)
         });
-        change.await
+        change.await.map(|item| drop(self.latest.send_replace(item)))
+    }
+}
+
+fn apply(item: &mut Item, outcome: &Result<Receipt>) {
+    match outcome {
+        Ok(receipt) => {
+            item.sent();
+            item.state.warnings.extend(receipt.warnings.iter().map(|warning| note(warning)));
+            if let Some(replaced) = &receipt.message_id {
+                item.state.message_id = note(replaced.trim_matches(['<', '>']));
+            }
+        }
+        Err(error) => item.fail(error),
     }
 }
 
@@ -172,30 +226,8 @@ impl SendLedger for Attempt {
             item.state.committing = committing;
             Ok(())
         });
-        record.await.map(drop)
+        record.await
     }
-}
-
-/// Each step is safe to repeat, and a failed one is only a warning: the mail has gone.
-async fn follow_up(account: &Account, mail: &Outgoing, details: &Details) -> Result<Vec<String>> {
-    let (provider, deadline) = (account.provider()?, Instant::now() + FOLLOW_UP_TIME);
-    let mut outcomes = Vec::new();
-    if let Some(id) = &details.mark_read {
-        let marked = provider.modify(std::slice::from_ref(id), "mark_read", None, deadline).await;
-        let marked = marked.and_then(|outcomes| outcomes.into_iter().try_for_each(|outcome| outcome.map(drop)));
-        outcomes.push(("the mail that it answers was not marked as read", marked));
-    }
-    outcomes.push(("no copy was filed in Sent", provider.file_copy(mail, deadline).await));
-    if let Some(id) = &details.draft {
-        let discarded = provider.discard_draft(id, deadline).await;
-        outcomes.push((
-            "its draft is still there",
-            discarded.or_else(|error| if error.kind == Kind::NotFound { Ok(()) } else { Err(error) }),
-        ));
-    }
-    let warning =
-        |(effect, outcome): (&str, Result<()>)| Some(format!("The mail was sent, but {effect}. {}", outcome.err()?));
-    Ok(outcomes.into_iter().filter_map(warning).collect())
 }
 
 fn outgoing(item: &Item, details: &Details, raw: &[u8]) -> Outgoing {

@@ -19,6 +19,8 @@ pub fn reason_to_hold(
     let for_manager = is_for_manager(settings, recipients);
     let reason = if let Some(asked) = asked {
         asked
+    } else if let Some(doubt) = settings.doubts.first() {
+        doubt.reason.clone()
     } else if !(settings.send_real_emails || (settings.alert_manager && for_manager)) {
         "SEND_REAL_EMAILS is not true, so mail waits for approval.".into()
     } else if for_manager {
@@ -35,7 +37,12 @@ pub fn reason_to_hold(
 
 /// Mail to the manager alone is outside both limits.
 pub fn is_for_manager(settings: &Settings, recipients: &[String]) -> bool {
-    matches!((recipients, &settings.manager_email), ([only], Some(manager)) if only.eq_ignore_ascii_case(manager))
+    matches!((recipients, &settings.manager_email), ([only], Some(manager)) if is_same(only, manager))
+}
+
+/// The quotes around an odd local part are no part of the address.
+fn is_same(one: &str, other: &str) -> bool {
+    one.replace('"', "").eq_ignore_ascii_case(&other.replace('"', ""))
 }
 
 fn is_allowed(settings: &Settings, recipient: &str) -> bool {
@@ -43,7 +50,7 @@ fn is_allowed(settings: &Settings, recipient: &str) -> bool {
     // Old relays take `user%elsewhere@domain` and `elsewhere!user@domain` on to another domain.
     let whole_domain = (!local.contains(['%', '!'])).then(|| format!("*@{domain}"));
     let matches = |rule: &String| {
-        rule.eq_ignore_ascii_case(recipient) || whole_domain.as_ref().is_some_and(|any| rule.eq_ignore_ascii_case(any))
+        is_same(rule, recipient) || whole_domain.as_ref().is_some_and(|any| rule.eq_ignore_ascii_case(any))
     };
     settings.allowed_recipients.is_empty() || settings.allowed_recipients.iter().any(matches)
 }

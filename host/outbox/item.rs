@@ -3,9 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Kind};
 
 const DIED_EARLY: &str = "mailbay stopped before the server had taken the mail.";
 const DIED_LATE: &str = "mailbay stopped while the server was taking the mail.";
@@ -50,6 +49,9 @@ pub struct State {
     pub reason: Option<String>,
     pub failure: Option<(Kind, Option<String>)>,
     pub warnings: Vec<String>,
+    /// Whether its row could not be read whole.
+    #[serde(skip)]
+    pub is_damaged: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,6 +66,20 @@ pub struct Details {
     pub draft: Option<String>,
     /// The id of a message to mark as read once the mail is sent.
     pub mark_read: Option<String>,
+    /// The id of a message to mark as answered then.
+    pub mark_answered: Option<String>,
+    /// None for mail that release 1 stored.
+    pub addressing: Option<Addressing>,
+    /// The start of its text.
+    pub preview: Option<String>,
+}
+
+/// As the headers name them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Addressing {
+    pub from: String,
+    pub to: Vec<String>,
+    pub cc: Vec<String>,
 }
 
 /// The mail that an item answers or forwards, for whoever approves it.
@@ -89,6 +105,25 @@ impl Item {
 
     pub fn reject(&mut self) {
         self.enter(Status::Rejected, Some("It was rejected on the command line.".into()));
+    }
+
+    pub fn withdraw(&mut self) {
+        self.enter(Status::Rejected, Some("It was withdrawn.".into()));
+    }
+
+    /// Nothing is sent from such a record, and a send that was under way may have gone through.
+    pub fn mark_damaged(&mut self) {
+        let cure = match self.status {
+            Status::Held | Status::Failed => format!("Run `mailbay outbox reject {}`, and write it again.", self.id),
+            Status::Sending | Status::Unknown => format!("Run `mailbay outbox resolve {}`.", self.id),
+            Status::Sent | Status::Rejected => "It is finished, so nothing needs doing.".into(),
+        };
+        (self.details, self.state.committing, self.state.is_damaged) = (None, true, true);
+        self.state.reason = Some(format!("Its record in the database is damaged. {cure}"));
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.status, Status::Sent | Status::Rejected)
     }
 
     pub fn claim(&mut self, attempt: &str, counts: bool, now: i64) {
@@ -139,55 +174,6 @@ impl Item {
         self.status = status;
         (self.state.reason, self.state.failure, self.state.committing) = (reason, None, false);
     }
-
-    /// The result of `send_email`, for which `failed` is an error.
-    pub fn outcome(&self) -> Result<Value> {
-        let (mut outcome, reason) = (self.standing(), self.state.reason.as_deref().unwrap_or_default());
-        if self.status == Status::Failed {
-            let (kind, suggestion) = self.state.failure.clone().unwrap_or((Kind::Other, None));
-            let error = Error::new(kind, format!("The mail was not sent. {reason}"));
-            return Err(Error { suggestion, outbox_id: Some(self.id.clone()), ..error });
-        }
-        if self.status == Status::Held {
-            outcome["reason"] = json!(format!("{reason} A person decides with `mailbay outbox review`."));
-        }
-        Ok(outcome)
-    }
-
-    pub fn standing(&self) -> Value {
-        let mut standing = json!({ "status": self.status, "outboxId": self.id });
-        if matches!(self.status, Status::Sent | Status::Unknown) {
-            standing["messageId"] = json!(format!("<{}>", self.state.message_id));
-        }
-        if let Some(reason) = &self.state.reason {
-            standing["reason"] = json!(reason);
-        }
-        if !self.state.warnings.is_empty() {
-            standing["warnings"] = json!(self.state.warnings);
-        }
-        standing
-    }
-
-    /// A row of `outbox list`.
-    pub fn to_json(&self) -> Value {
-        let details = self.details.as_ref();
-        let mut row = json!({
-            "id": self.id,
-            "accountName": self.account,
-            "to": details.map_or(&[][..], |details| &details.recipients),
-            "subject": details.map(|details| &details.subject),
-            "createdAt": timestamp(self.created_at),
-            "updatedAt": timestamp(self.updated_at),
-        });
-        for (name, value) in self.standing().as_object().into_iter().flatten().filter(|(name, _)| *name != "outboxId") {
-            row[name] = value.clone();
-        }
-        row
-    }
-}
-
-pub(super) fn timestamp(milliseconds: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_second(milliseconds / 1000).unwrap_or_default()
 }
 
 impl fmt::Display for Status {

@@ -11,15 +11,22 @@
 
 mod decisions;
 mod delivery;
+mod follow_up;
 mod guards;
 mod item;
 mod lease;
+mod lookalikes;
 mod opened;
+mod results;
 mod submission;
+mod upkeep;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 
-pub use item::{Details, Event, Item, Original, Status};
+pub use decisions::BY_WORKFLOW;
+pub use item::{Addressing, Details, Event, Item, Original, State, Status};
 pub use opened::Opened;
 pub use submission::{Identity, NewMail};
 use tokio_util::task::TaskTracker;
@@ -31,11 +38,18 @@ pub struct Outbox {
     store: Store,
     locks: PathBuf,
     sends: TaskTracker,
+    /// When this process last dropped old text.
+    tidied_at: Arc<AtomicI64>,
 }
 
 impl Outbox {
     pub fn new(store: Store, locks: PathBuf) -> Self {
-        Self { store, locks, sends: TaskTracker::new() }
+        Self { store, locks, sends: TaskTracker::new(), tidied_at: Arc::default() }
+    }
+
+    /// Why the outbox may not know of all mail.
+    pub fn loss(&self) -> Option<String> {
+        self.store.loss()
     }
 
     /// Marks work that [`finish_sends`](Self::finish_sends) waits for.

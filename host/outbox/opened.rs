@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::item::timestamp;
+use super::results::timestamp;
 use super::{Event, Item};
 use crate::decode::Mail;
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::store::Ledger;
 
 pub struct Opened {
     pub item: Item,
-    /// None once it has been forgotten.
+    /// None once it has been forgotten, or is older than `MAILBAY_KEEP_DAYS`.
     pub mail: Option<Mail>,
     /// The text part and the HTML part as they are, with nothing tidied away.
     pub text: Option<String>,

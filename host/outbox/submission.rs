@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::task::JoinHandle;
 
-use super::item::State;
+use super::delivery::Delivery;
 use super::lease::Lease;
-use super::{Details, Item, Outbox, Status, guards};
+use super::{Details, Item, Outbox, State, Status, guards, lookalikes};
 use crate::compose::Composed;
 use crate::error::{Error, Result};
 use crate::mail::{Account, Service};
@@ -41,6 +40,8 @@ pub struct NewMail {
     pub about: Vec<String>,
     /// A workflow's reason to hold it.
     pub hold: Option<String>,
+    /// What its writer may not have meant.
+    pub warnings: Vec<String>,
 }
 
 impl Outbox {
@@ -60,17 +61,24 @@ impl Outbox {
         identity: Identity,
         mail: Option<NewMail>,
     ) -> Result<Value> {
-        let (outbox, caller, sender) = (self.clone(), service.clone(), account.clone());
+        let (outbox, caller, sender, asked) = (self.clone(), service.clone(), account.clone(), identity.clone());
         // In a task of its own, so that a caller who gives up cannot come between the claim and the delivery.
-        let (item, delivery) =
-            self.sends.spawn(async move { outbox.admit(caller, sender, identity, mail).await }).await??;
-        match delivery {
-            Some(delivery) => {
-                drop(tokio::time::timeout_at(service.deadline, delivery).await);
-                self.present(&item.id).await?.outcome()
-            }
-            None => self.wait_briefly(item, service).await?.outcome(),
+        let item = match self.sends.spawn(async move { outbox.admit(caller, sender, asked, mail).await }).await? {
+            Ok((_, Some(delivery))) => delivery.outcome(Some(service.deadline)).await,
+            Ok((item, None)) => self.wait_briefly(item, service).await,
+            Err(error) => self.despite(error, identity).await?,
+        };
+        item.outcome()
+    }
+
+    /// When nothing can be written, a repeat is still told how its mail stands.
+    async fn despite(&self, mut error: Error, identity: Identity) -> Result<Item> {
+        match self.store.read_outbox(move |ledger| identity.earlier(ledger)).await {
+            Ok(Some(item)) if item.status != Status::Failed => return Ok(self.present(&item.id).await.unwrap_or(item)),
+            Ok(_) => error.message.insert_str(0, "The mail was not sent. "),
+            Err(_) => {}
         }
+        Err(error)
     }
 
     async fn admit(
@@ -79,7 +87,7 @@ impl Outbox {
         account: Arc<Account>,
         identity: Identity,
         mail: Option<NewMail>,
-    ) -> Result<(Item, Option<JoinHandle<()>>)> {
+    ) -> Result<(Item, Option<Delivery>)> {
         let lease = Lease::take(&self.locks)?;
         let (outbox, name, attempt) = (self.clone(), account.name.clone(), lease.name.clone());
         let item = self.store.change_outbox(move |ledger| {
@@ -97,7 +105,7 @@ impl Outbox {
                 return Ok(item);
             }
             if item.status == Status::Failed {
-                hold_or_claim(ledger, &caller, &mut item, hold, &attempt)?;
+                hold_or_claim(ledger, &caller, &mut item, hold.or_else(|| outbox.loss()), &attempt)?;
             }
             outbox.adopt(ledger, item, &attempt)
         });
@@ -118,13 +126,13 @@ impl Outbox {
         Ok(Some(standing))
     }
 
-    async fn wait_briefly(&self, mut item: Item, service: &Service) -> Result<Item> {
+    async fn wait_briefly(&self, mut item: Item, service: &Service) -> Item {
         let until = service.deadline.min(tokio::time::Instant::now() + POLL_TIME);
         while item.attempt.is_some() && tokio::time::Instant::now() + POLL_INTERVAL < until {
             tokio::time::sleep(POLL_INTERVAL).await;
-            item = self.present(&item.id).await?;
+            item = self.present(&item.id).await.unwrap_or(item);
         }
-        Ok(item)
+        item
     }
 }
 
@@ -170,10 +178,11 @@ impl Identity {
 
 /// Puts the mail in the item. Gives it back with the workflow's reason to hold it.
 fn store(ledger: &Ledger, mut item: Item, mail: NewMail) -> Result<(Item, Option<String>)> {
-    let NewMail { composed, details, about, hold } = mail;
+    let NewMail { composed, details, about, hold, mut warnings } = mail;
     let senders = details.original.iter().flat_map(|original| &original.senders);
     let people: Vec<_> = details.recipients.iter().chain(senders).cloned().chain(about).collect();
-    (item.state.message_id, item.details) = (composed.message_id, Some(details));
+    warnings.extend(lookalikes::warnings(ledger, &item, &details)?);
+    (item.state.message_id, item.state.warnings, item.details) = (composed.message_id, warnings, Some(details));
     ledger.save(&mut item)?;
     ledger.save_mail(&item.id, &composed.raw)?;
     people.iter().try_for_each(|address| ledger.add_person(&item.id, address))?;

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 
 const MAX_KEY_BYTES: usize = 1 << 10;
 const MAX_VALUE_BYTES: usize = 1 << 20;
-const MAX_STORE_BYTES: i64 = 256 << 20;
+pub(super) const MAX_STORE_BYTES: i64 = 256 << 20;
 const MAX_SCAN_ENTRIES: u32 = 1000;
 const MAX_SCAN_BYTES: usize = 32 << 20;
 

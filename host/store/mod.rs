@@ -1,57 +1,58 @@
 //! The SQLite file that every process of one home shares. All SQL lives in this module.
 
 mod entries;
+mod file;
 mod grants;
+mod health;
 mod logins;
+mod loss;
 mod outbox;
 mod people;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 pub use entries::Entries;
+use file::BUSY_TIMEOUT;
 pub use outbox::Ledger;
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
 
-use crate::config::{Home, private_file};
 use crate::error::{Error, Result};
 use crate::util::lock;
 
-/// The format version is the number of these that a file has had. Add to the list; never edit one.
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
-const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+const READERS: usize = 4;
 
 /// Opens the file on first use, so that reading mail works even where it cannot be written.
 #[derive(Clone)]
 pub struct Store {
     path: PathBuf,
-    connection: Arc<Mutex<Option<Connection>>>,
+    /// Each with the identity of the file that it has open.
+    idle: Arc<Mutex<Vec<(Option<u64>, Connection)>>>,
+    readers: Arc<Semaphore>,
+    /// A process's writers queue here, where they keep their order and hold no thread.
+    writer: Arc<Semaphore>,
 }
 
 impl Store {
     /// Refuses a file from a newer release.
     pub fn new(path: PathBuf) -> Result<Self> {
-        let peek =
-            Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|file| version(&file));
-        peek.map_or(Ok(()), |version| refuse_newer(&path, version))?;
-        Ok(Self { path, connection: Arc::default() })
+        file::peek(&path)?;
+        let (readers, writer) = (Arc::new(Semaphore::new(READERS)), Arc::new(Semaphore::new(1)));
+        Ok(Self { path, idle: Arc::default(), readers, writer })
     }
 
-    pub async fn check(&self) -> Result<()> {
-        self.write(|_| Ok(())).await
+    pub fn exists(&self) -> bool {
+        self.path.exists()
     }
 
+    /// It waits for no writer.
     async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let store = self.clone();
-        tokio::task::spawn_blocking(move || match &mut *lock(&store.connection) {
-            Some(connection) => work(connection),
-            empty => work(empty.insert(open(&store.path)?)),
-        })
-        .await?
+        self.in_turn(&self.readers, work).await
     }
 
     /// One transaction, on disk before this returns. It takes the write lock first, so what it reads holds.
@@ -59,81 +60,65 @@ impl Store {
         &self,
         work: impl FnOnce(&Transaction) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.read(|connection| {
+        let write = self.in_turn(&self.writer, |connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let outcome = work(&transaction)?;
             transaction.commit()?;
             Ok(outcome)
-        })
-        .await
+        });
+        write.await
     }
-}
 
-fn open(path: &Path) -> Result<Connection> {
-    path.parent().map_or(Ok(()), Home::ensure)?;
-    // SQLite gives its journal the permissions of this file. Closing a file drops the process's
-    // locks on it, so one that exists is left alone.
-    if !path.exists() {
-        private_file().open(path).map_err(|error| Error::file("create the database", path, error))?;
+    /// The wait for a turn and the wait for another process share one time limit.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        queue: &Arc<Semaphore>,
+        work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (store, deadline) = (self.clone(), Instant::now() + BUSY_TIMEOUT);
+        let turn = tokio::time::timeout_at(deadline, queue.clone().acquire_owned()).await;
+        let turn: OwnedSemaphorePermit = turn.ok().and_then(Result::ok).ok_or_else(locked)?;
+        let task = tokio::task::spawn_blocking(move || {
+            let (_turn, (identity, mut connection)) = (turn, store.connection()?);
+            connection.busy_timeout(deadline.duration_since(Instant::now()))?;
+            let outcome = work(&mut connection);
+            lock(&store.idle).push((identity, connection));
+            outcome
+        });
+        task.await?
     }
-    let mut connection = Connection::open(path)?;
-    configure(&connection)?;
-    refuse_newer(path, migrate(&mut connection)?)?;
-    Ok(connection)
-}
 
-fn configure(connection: &Connection) -> rusqlite::Result<()> {
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    // FULL, because a send that the file forgot would be made again. Secure delete, so that forgetting erases.
-    let pragmas =
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON";
-    let started = Instant::now();
-    loop {
-        // The switch to WAL ignores the busy timeout when two processes make it at once.
-        match connection.execute_batch(pragmas) {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < BUSY_TIMEOUT =>
-            {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            outcome => return outcome,
+    /// Never one to a file that has been removed or emptied: what is written there is lost.
+    fn connection(&self) -> Result<(Option<u64>, Connection)> {
+        // Before the old connections close, which would write their log into an emptied file.
+        loss::notice(&self.path)?;
+        let (present, mut idle) = (file::identity(&self.path), lock(&self.idle));
+        idle.retain(|(identity, _)| present.is_some() && *identity == present);
+        if let Some(found) = idle.pop() {
+            return Ok(found);
         }
+        drop(idle);
+        let connection = file::open(&self.path)?;
+        Ok((file::identity(&self.path), connection))
     }
 }
 
-/// Gives the version that the file had.
-fn migrate(connection: &mut Connection) -> rusqlite::Result<usize> {
-    let found = version(connection)?;
-    if found < MIGRATIONS.len() {
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for (migration, number) in MIGRATIONS.iter().zip(1_u32..).skip(version(&transaction)?) {
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", number)?;
-        }
-        transaction.commit()?;
-    }
-    Ok(found)
-}
+const DAMAGE_CURE: &str = "Stop mailbay, and put back a copy of mailbay.db in MAILBAY_HOME, or remove the file. \
+    Without it, held mail, grants and the record of what was sent are gone.";
 
-fn version(connection: &Connection) -> rusqlite::Result<usize> {
-    connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
-}
-
-fn refuse_newer(path: &Path, version: usize) -> Result<()> {
-    if version <= MIGRATIONS.len() {
-        return Ok(());
-    }
-    let (path, known) = (path.display(), MIGRATIONS.len());
-    Err(Error::other(format!(
-        "{path} is from a newer mailbay: its format is {version}, and this release knows {known}."
-    ))
-    .suggest("Upgrade mailbay. The file has not been changed."))
+fn locked() -> Error {
+    Error::other("The database cannot be used: another program has kept it locked for 10 seconds.")
+        .suggest("Close whatever else has mailbay.db in MAILBAY_HOME open, then try again.")
 }
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::other(format!("The database cannot be used: {error}."))
-            .suggest("Check that mailbay.db in MAILBAY_HOME can be written, and that the disk has room.")
+        let cure = match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy) => return locked(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => DAMAGE_CURE,
+            _ => "Check that mailbay.db in MAILBAY_HOME can be written, and that the disk has room.",
+        };
+        Self::other(format!("The database cannot be used: {error}.")).suggest(cure)
     }
 }
 

@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use super::{Store, now};
 use crate::error::Result;
-use crate::outbox::{Event, Item};
+use crate::outbox::{Event, Item, State, Status};
 
 /// The outbox within one transaction.
 pub struct Ledger<'a>(pub(super) &'a Connection);
@@ -22,10 +22,6 @@ impl Store {
         work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.write(|transaction| work(&Ledger(transaction))).await
-    }
-
-    pub fn exists(&self) -> bool {
-        self.path.exists()
     }
 }
 
@@ -46,7 +42,25 @@ impl Ledger<'_> {
     }
 
     pub fn open_or_changed_since(&self, since: i64) -> Result<Vec<Item>> {
-        self.select("updated_at >= ? OR status IN ('held', 'sending', 'unknown')", [since])
+        self.select("updated_at >= ? OR status NOT IN ('sent', 'rejected', 'failed')", [since])
+    }
+
+    pub fn held_in(&self, mailbox: &str, person: &str) -> Result<Vec<Item>> {
+        let condition = "id IN (SELECT item FROM outbox_people WHERE address = ?) AND status = 'held' AND mailbox = ?";
+        self.select(condition, [&person.to_lowercase(), mailbox])
+    }
+
+    pub fn last_sent_with_content(&self, hash: &str) -> Result<Option<Item>> {
+        Ok(self.select("content_hash = ? AND status = 'sent'", [hash])?.pop())
+    }
+
+    /// Keeps who wrote to whom about what, and the hashes that stop a repeat.
+    pub fn drop_text_finished_before(&self, time: i64) -> Result<()> {
+        let old = "id IN (SELECT item FROM outbox_mail) AND status IN ('sent', 'rejected')
+                   AND attempt IS NULL AND updated_at < ?";
+        let without_text = "iif(json_valid(details), json_remove(details, '$.original', '$.preview'), NULL)";
+        self.execute(&format!("UPDATE outbox SET details = {without_text} WHERE {old}"), [time])?;
+        self.execute(&format!("DELETE FROM outbox_mail WHERE item IN (SELECT id FROM outbox WHERE {old})"), [time])
     }
 
     /// Those that some process is working on, or was when it died.
@@ -59,6 +73,8 @@ impl Ledger<'_> {
     }
 
     pub fn count_sent_since(&self, since: i64) -> Result<u32> {
+        // What a fast clock stamped would otherwise count until that time has passed.
+        self.execute("UPDATE outbox SET counted_at = ?1 WHERE counted_at > ?1", [now()])?;
         Ok(self.0.query_row("SELECT count(*) FROM outbox WHERE counted_at >= ?", [since], |row| row.get(0))?)
     }
 
@@ -127,18 +143,29 @@ impl Ledger<'_> {
     }
 }
 
+/// A damaged row is still an item, so that it is listed, stops a repeat, and can be rejected.
 fn item(row: &Row) -> Result<Item> {
-    Ok(Item {
+    let text = |column| row.get::<_, String>(column).ok();
+    let status = text("status").and_then(|status| serde_json::from_value(status.into()).ok());
+    let state = text("state").and_then(|state| serde_json::from_str::<State>(&state).ok());
+    let details = row.get::<_, Option<String>>("details").ok();
+    let details = details.and_then(|details| details.as_deref().map(serde_json::from_str).transpose().ok());
+    let is_damaged = status.is_none() || state.is_none() || details.is_none();
+    let mut item = Item {
         id: row.get("id")?,
-        mailbox: row.get("mailbox")?,
-        account: row.get("account")?,
-        content_hash: row.get("content_hash")?,
-        status: serde_json::from_value(row.get::<_, String>("status")?.into())?,
-        attempt: row.get("attempt")?,
-        counted_at: row.get("counted_at")?,
-        created_at: row.get("created_at")?,
-        updated_at: row.get("updated_at")?,
-        state: serde_json::from_str(&row.get::<_, String>("state")?)?,
-        details: row.get::<_, Option<String>>("details")?.as_deref().map(serde_json::from_str).transpose()?,
-    })
+        mailbox: text("mailbox").unwrap_or_default(),
+        account: text("account").unwrap_or_default(),
+        content_hash: text("content_hash").unwrap_or_default(),
+        status: status.unwrap_or(Status::Unknown),
+        attempt: text("attempt"),
+        counted_at: row.get("counted_at").unwrap_or_default(),
+        created_at: row.get("created_at").unwrap_or_default(),
+        updated_at: row.get("updated_at").unwrap_or_default(),
+        state: state.unwrap_or_default(),
+        details: details.flatten(),
+    };
+    if is_damaged {
+        item.mark_damaged();
+    }
+    Ok(item)
 }

@@ -4,13 +4,13 @@ use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Definition, Hints, Output, refuse_if_read_only, schema, tidied};
+use super::{Definition, Hints, Output, refuse_if_read_only, schema, tidied, with_lists};
 use crate::error::{Error, Result};
 use crate::mail::{self, Download, Service};
 use crate::util::first_chars;
 
 pub struct BuiltIn {
-    name: &'static str,
+    pub name: &'static str,
     description: &'static str,
     hints: Hints,
     /// What a workflow must be granted to call it.
@@ -102,8 +102,9 @@ pub static TOOLS: &[BuiltIn] = &[
         "send-mail",
         Hints { read_only: false, destructive: true, idempotent: true, open_world: true },
         "Send new mail, a reply, a forward or a draft, when the user asks for it. Status `held` means NOT sent: the \
-         user must approve it with `mailbay outbox review`. On `sending`, repeat the same call for the outcome; a \
-         repeat never sends twice. On `unknown` it may have been sent: tell the user, and do not reword and resend."
+         user must approve it with `mailbay outbox review`. Check the recipients and warnings in the result. For the \
+         outcome of `sending`, ask manage_outbox. Repeating the call sends a second copy, unless it comes within ten \
+         minutes or has the same idempotency_key. On `unknown` it may have been sent: tell the user, and do not resend."
     ),
     tool!(
         save_draft(mail::WriteArguments),
@@ -120,10 +121,21 @@ pub static TOOLS: &[BuiltIn] = &[
     ),
 ];
 
+/// Tools that workflows cannot call. They came after release 1, so a plugin that has one's name keeps it.
+pub static CLIENT_TOOLS: &[BuiltIn] = &[tool!(
+    manage_outbox(mail::OutboxArguments),
+    "send-mail",
+    Hints { read_only: false, destructive: true, idempotent: true, open_world: false },
+    "See outgoing mail that is still open (list), ask how one send stands (status), or take back a held mail that is \
+     out of date (withdraw). It sends nothing, and cannot approve: only the user can."
+)];
+
+/// Among those that workflows may call too.
 pub fn find(name: &str) -> Option<&'static BuiltIn> {
     TOOLS.iter().find(|tool| tool.name == name)
 }
 
+/// Whether no plugin may offer a tool of this name.
 pub fn is_built_in_tool(name: &str) -> bool {
     find(name).is_some()
 }
@@ -137,7 +149,10 @@ impl BuiltIn {
 
     pub async fn call(&self, service: &Service, arguments: Value) -> Result<Output> {
         refuse_if_read_only(service, self.hints)?;
-        (self.run)(service, arguments).await
+        if self.right == "change-mail" {
+            service.settings.require_certain()?;
+        }
+        (self.run)(service, with_lists(arguments, || schema::safe_subset((self.schema)()))).await
     }
 }
 

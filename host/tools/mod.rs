@@ -5,6 +5,8 @@ mod powers;
 mod schema;
 mod workflow;
 
+use std::cell::LazyCell;
+
 pub use built_in::is_built_in_tool;
 use serde_json::{Map, Value};
 pub use workflow::Workflow;
@@ -37,22 +39,52 @@ pub struct Output {
 
 /// In an order that never changes, since clients cache the list.
 pub fn list(setup: &Setup) -> Vec<Definition> {
-    let built_in = built_in::TOOLS.iter().map(|tool| tool.definition(&setup.accounts.names()));
+    let built_in = own_tools(setup).map(|tool| tool.definition(&setup.accounts.names()));
     let all = built_in.chain(setup.workflows.iter().flat_map(|workflow| workflow.definitions()));
     all.filter(|tool| tool.hints.read_only || !setup.settings.read_only).collect()
 }
 
 /// None if there is no such tool.
 pub async fn call(setup: &Setup, service: Service, name: &str, arguments: Value) -> Option<Result<Output>> {
-    if let Some(tool) = built_in::find(name) {
+    if let Some(tool) = own_tools(setup).find(|tool| tool.name == name) {
         return Some(tool.call(&service, arguments).await);
     }
     let (workflow, hints) = setup.workflows.iter().find_map(|workflow| Some((workflow, workflow.hints(name)?)))?;
     let result = async {
         refuse_if_read_only(&service, hints)?;
-        workflow.call(service, name, &tidied(arguments)).await
+        let schema = || workflow.definitions().find(|tool| tool.name == name).map(|tool| tool.schema);
+        workflow.call(service.clone(), name, &tidied(with_lists(arguments, || schema().unwrap_or_default()))).await
     };
-    Some(result.await.map(Output::from))
+    Some(result.await.map(Output::from).map_err(|error| service.with_sends_so_far(error)))
+}
+
+fn own_tools(setup: &Setup) -> impl Iterator<Item = &'static built_in::BuiltIn> {
+    built_in::TOOLS.iter().chain(built_in::CLIENT_TOOLS.iter().filter(|tool| owner(setup, tool.name).is_none()))
+}
+
+/// A warning for each of mailbay's tools that has yielded its name to a plugin's.
+pub fn yielded(setup: &Setup) -> impl Iterator<Item = String> {
+    built_in::CLIENT_TOOLS.iter().filter_map(|built_in::BuiltIn { name, .. }| {
+        Some(format!("The {} plugin has a tool named {name}, so mailbay's own is not offered.", owner(setup, name)?))
+    })
+}
+
+fn owner<'a>(setup: &'a Setup, tool: &str) -> Option<&'a str> {
+    setup.workflows.iter().find(|workflow| workflow.hints(tool).is_some()).map(|workflow| workflow.plugin().name())
+}
+
+/// Some clients pass a list as JSON text. The schema is made only if an argument looks like that.
+fn with_lists(mut arguments: Value, schema: impl FnOnce() -> Map<String, Value>) -> Value {
+    let schema = LazyCell::new(|| Value::Object(schema()));
+    for (name, value) in arguments.as_object_mut().into_iter().flatten() {
+        if let Some(text) = value.as_str().filter(|text| text.trim_start().starts_with('['))
+            && schema["properties"][name]["type"] == "array"
+            && let Ok(list @ Value::Array(_)) = serde_json::from_str(text)
+        {
+            *value = list;
+        }
+    }
+    arguments
 }
 
 fn refuse_if_read_only(service: &Service, hints: Hints) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Sends that are killed or cut at a seeded step, over SMTP and Gmail. `CRASH_TRIALS` sets how many.
+//! Sends that are killed, cut or left with a full disk at a seeded step, over SMTP and Gmail. `CRASH_TRIALS` sets how many.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{ANN, BOB, Office, letter};
+use super::{ANN, BOB, Office, fill_disk, letter};
 use crate::support::*;
 
 const SMTP_STEPS: [(Direction, &str); 10] = [
@@ -40,8 +40,11 @@ fn no_mail_is_sent_twice_misreported_or_lost() {
         let (mut rng, subject, is_gmail) = (Rng::with_seed(seed), format!("Trial {seed}."), seed % 2 == 1);
         let mail =
             letter(json!({"account_name": if is_gmail { "GMAIL" } else { "ANN" }, "to": BOB, "subject": subject}));
-        let client = office.home.serve();
+        let client = office.serve_on_a_small_disk();
+        let is_disk_full = seed % 8 >= 6;
         let answer = match rng.u8(..4) {
+            _ if is_disk_full && is_gmail => fill_at_a_random_moment(&client, &mail, &mut rng),
+            _ if is_disk_full => fill_during_smtp(&client, &mail, &office, &mut rng),
             0 => kill_at_a_random_moment(&client, &mail, &mut rng),
             _ if is_gmail => break_gmail(&client, &mail, &google, &mut rng),
             _ => break_smtp(&client, &mail, &office, &mut rng),
@@ -52,7 +55,12 @@ fn no_mail_is_sent_twice_misreported_or_lost() {
 
         let status = status_of(&office.home, &subject);
         let arrived = arrivals(&subject);
-        assert!(answer.is_none_or(|answer| Some(answer) == status), "seed {seed}: the answer was not kept");
+        match answer.as_deref() {
+            // What could not be recorded is later `unknown`, or not there at all. The answer is true all the same.
+            Some("sent") if is_disk_full => assert_eq!(arrived, 1, "seed {seed}"),
+            Some("failed") if is_disk_full => assert_eq!(arrived, 0, "seed {seed}"),
+            answer => assert!(answer.is_none() || answer == status.as_deref(), "seed {seed}: the answer was not kept"),
+        }
         match status.as_deref() {
             Some("sent") => assert_eq!(arrived, 1, "seed {seed}"),
             Some("unknown") => assert!(arrived <= 1, "seed {seed}"),
@@ -87,6 +95,24 @@ fn kill_at_a_random_moment(client: &Client, mail: &Value, rng: &mut Rng) -> Opti
     client.start_call("send_email", mail.clone());
     std::thread::sleep(Duration::from_micros(rng.u64(..80_000)));
     None
+}
+
+fn fill_at_a_random_moment(client: &Client, mail: &Value, rng: &mut Rng) -> Option<String> {
+    client.call("test_connection", json!({"account_name": mail["account_name"]})).unwrap();
+    let call = client.start_call("send_email", mail.clone());
+    std::thread::sleep(Duration::from_micros(rng.u64(..30_000)));
+    fill_disk(client);
+    Some(told(client.finish_call(call)))
+}
+
+fn fill_during_smtp(client: &Client, mail: &Value, office: &Office, rng: &mut Rng) -> Option<String> {
+    let (direction, step) = rng.choice(SMTP_STEPS).unwrap();
+    office.smtp.stall_at(direction, step);
+    let call = client.start_call("send_email", mail.clone());
+    eventually(|| office.smtp.is_stalled());
+    fill_disk(client);
+    office.smtp.resume();
+    Some(told(client.finish_call(call)))
 }
 
 fn break_smtp(client: &Client, mail: &Value, office: &Office, rng: &mut Rng) -> Option<String> {
@@ -130,7 +156,13 @@ fn kill_when(client: &Client, mail: &Value, reached: impl FnMut() -> bool, relea
 }
 
 fn told(answer: Result<Value, Value>) -> String {
-    answer.unwrap_or_else(|error| error["data"].clone())["status"].as_str().unwrap().into()
+    match answer {
+        Ok(result) => result["status"].as_str().unwrap().into(),
+        Err(error) => {
+            assert_mentions(&error["message"], "The mail was not sent.");
+            "failed".into()
+        }
+    }
 }
 
 fn status_of(home: &Home, subject: &str) -> Option<String> {

@@ -47,8 +47,7 @@ fn a_refused_recipient_is_named_and_a_failed_mail_may_be_tried_again() {
     assert_eq!((&error["data"]["status"], office.delivered()), (&json!("failed"), 0));
 
     office.dovecot.relay().refuse(&[]);
-    let database = rusqlite::Connection::open(office.home.path().join("mailbay.db")).unwrap();
-    database.execute("UPDATE outbox SET updated_at = updated_at - 3600000", []).unwrap();
+    office.database().execute("UPDATE outbox SET updated_at = updated_at - 3600000", []).unwrap();
     assert_eq!(office.send(json!({"cc": "gone@mail.test"})).unwrap()["outboxId"], error["data"]["outboxId"]);
     assert_eq!((office.statuses(), office.delivered()), (vec!["sent".into()], 1));
 }

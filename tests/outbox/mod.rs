@@ -3,8 +3,12 @@
 mod bad_input;
 mod composing;
 mod crash_trials;
+mod database;
 mod faults;
+mod guards_in_doubt;
+mod managing;
 mod permission;
+mod recipients;
 
 use serde_json::{Value, json};
 
@@ -58,6 +62,20 @@ impl Office {
         self.home.run(&[&["outbox", command, item["outboxId"].as_str().unwrap()], more].concat())
     }
 
+    fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.home.path().join("mailbay.db")).unwrap()
+    }
+
+    /// A server that [`fill_disk`] can be used on.
+    fn serve_on_a_small_disk(&self) -> Client {
+        let serve = self.home.command(&["serve"]);
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.env_clear().envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        // The limit on file size would otherwise kill it, which a full disk does not.
+        shell.current_dir(self.home.path()).args(["-c", "trap '' XFSZ; exec \"$0\" serve"]).arg(serve.get_program());
+        Client::connect(shell, Era::Handshake)
+    }
+
     fn statuses(&self) -> Vec<String> {
         let list = self.home.run(&["outbox", "list", "--json"]).ok().json();
         column(&list["items"], "status").into_iter().map(Into::into).collect()
@@ -69,4 +87,13 @@ fn letter(changes: Value) -> Value {
     let mut letter = json!({"account_name": "ANN", "to": [BOB], "subject": "Hej", "text": "Hej Bob"});
     letter.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     letter
+}
+
+/// From now on the server can write to no file.
+fn fill_disk(client: &Client) {
+    limit(client, "--fsize=0:");
+}
+
+fn limit(client: &Client, option: &str) {
+    Output::of(std::process::Command::new("prlimit").args([option, "--pid", &client.pid().to_string()]), b"").ok();
 }

@@ -29,3 +29,15 @@ fn the_command_that_it_gives_for_an_inactive_workflow_turns_it_on() {
     home.run(&["doctor"]).ok().says("plugin triage: active");
     home.run(&["agent", "init", "--plugin", "imap"]).failed().says("No plugin named imap with starter files");
 }
+
+#[test]
+fn it_names_the_addresses_that_triage_lacks() {
+    let mut home = Home::new();
+    home.set("EMAIL_DEMO_SHOP_ADDRESS", "shop@mail.test").set("EMAIL_DEMO_OWN_ADDRESS", "me@mail.test");
+    assert!(!home.run(&["doctor"]).ok().text().contains("_EMAIL is"));
+    home.run(&["agent", "init"]).ok();
+    home.run(&["doctor"]).says("SENDER_EMAIL is not set").says("MANAGER_EMAIL is not set");
+    home.set("SENDER_EMAIL", "shp@mail.test").run(&["doctor"]).says("SENDER_EMAIL is the address of no account");
+    home.set("SENDER_EMAIL", "Shop@mail.test").set("MANAGER_EMAIL", "me@mail.test");
+    assert!(!home.run(&["doctor"]).ok().text().contains("_EMAIL is"));
+}

@@ -129,3 +129,16 @@ fn state_is_for_its_owner_alone_and_the_demos_is_apart() {
         assert_eq!(home.path().join(path).metadata().unwrap().permissions().mode() & 0o077, 0, "{path}");
     }
 }
+
+#[test]
+fn only_a_folders_file_that_holds_our_settings_is_edited() {
+    let home = Home::new();
+    let (theirs, ours) = ("EMAIL_HOST=smtp.a.test\nGEMINI_API_KEY=k\n", "MAILBAY_TIMEOUT=5\n");
+    for (folder, content) in [("ours", ours), ("theirs", theirs)] {
+        let file = home.write(&format!("{folder}/.env"), content);
+        let mut add = home.command(&["account", "add", "a@a.test", "--provider", "demo", "--name", "A"]);
+        Output::of(add.current_dir(file.parent().unwrap()), b"").ok();
+        assert_eq!(std::fs::read_to_string(file).unwrap() == content, content == theirs);
+        assert_eq!(home.path().join(".env").exists(), content == theirs);
+    }
+}

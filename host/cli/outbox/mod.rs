@@ -9,6 +9,7 @@ use super::{Context, terminal};
 use crate::error::{Error, Result};
 use crate::mail::Service;
 use crate::outbox::{Item, Status};
+use crate::util::first_chars;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,10 +63,13 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
     let user = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
     let actor = user.map_or("the command line".into(), |user| format!("{user} on the command line"));
     let (service, outbox) = (Service::new(&*app.setup().await).requested_by(actor), &app.outbox);
+    outbox.loss().inspect(|loss| tracing::warn!("{loss}"));
     match command {
         Command::List { all, json } => list(&outbox.list(all).await?, json),
-        Command::Show { id, json: true } => terminal::print_json(&outbox.open(&id).await?.to_json()),
-        Command::Show { id, json: false } => show::with_trail(&outbox.open(&id).await?),
+        Command::Show { id, json: true } => {
+            terminal::print_json(&outbox.open_to_decide(&service, &id).await?.to_json())
+        }
+        Command::Show { id, json: false } => show::with_trail(&outbox.open_to_decide(&service, &id).await?),
         Command::Review => review::run(&service).await?,
         Command::Approve { ids, yes } => for_each(&ids, async |id| approve(&service, id, yes).await).await?,
         Command::Reject { ids, .. } => for_each(&ids, async |id| outbox.reject(&service, id).await).await?,
@@ -86,6 +90,7 @@ fn list(items: &[Item], as_json: bool) {
     let row = |item: &Item| {
         let (to, subject) =
             item.details.as_ref().map(|mail| (mail.recipients.join(", "), mail.subject.clone())).unwrap_or_default();
+        let damage = item.state.is_damaged.then_some("(damaged record)");
         vec![
             item.id.clone(),
             item.status.to_string(),
@@ -93,9 +98,10 @@ fn list(items: &[Item], as_json: bool) {
             item.account.clone(),
             to,
             subject,
+            item.preview().map(|text| first_chars(text, 40)).or(damage).unwrap_or_default().into(),
         ]
     };
-    terminal::print_table(&["id", "status", "asked", "account", "to", "subject"], items.iter().map(row));
+    terminal::print_table(&["id", "status", "asked", "account", "to", "subject", "text"], items.iter().map(row));
 }
 
 /// One item's trouble does not stop the others.
@@ -110,10 +116,12 @@ async fn for_each(ids: &[String], act: impl AsyncFn(&str) -> Result<Item>) -> Re
 }
 
 async fn approve(service: &Service, id: &str, yes: bool) -> Result<Item> {
-    let opened = service.outbox.open(id).await?;
+    let opened = service.outbox.open_to_decide(service, id).await?;
     if matches!(opened.item.status, Status::Held | Status::Failed) {
-        if !yes {
-            show::mail(&opened);
+        if yes {
+            show::warnings(&opened.item)
+        } else {
+            show::mail(&opened)
         }
         terminal::confirm("Send it?", yes)?;
     }

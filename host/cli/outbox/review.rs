@@ -33,7 +33,7 @@ pub async fn run(service: &Service) -> Result<()> {
 /// Tells whether to go on to the next mail.
 async fn decide(service: &Service, id: &str) -> Result<bool> {
     loop {
-        let opened = service.outbox.open(id).await?;
+        let opened = service.outbox.open_to_decide(service, id).await?;
         if opened.item.status != Status::Held {
             show::outcome(&opened.item);
             return Ok(true);

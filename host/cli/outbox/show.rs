@@ -9,7 +9,11 @@ const BAR: &str = "  │ ";
 
 pub fn mail(Opened { item, mail, text, html, .. }: &Opened) {
     outcome(item);
-    let (Some(mail), Some(details)) = (mail, &item.details) else { return };
+    let Some(details) = &item.details else { return };
+    let Some(mail) = mail else {
+        let (to, subject) = (details.recipients.join(", "), &details.subject);
+        return print(format!("To {to}: {subject}\nIts text was dropped, after MAILBAY_KEEP_DAYS."));
+    };
     if let Some(original) = &details.original {
         print(format!("\nIt follows this mail from {}:", original.from));
         quote(&format!("Subject: {}\n\n{}", original.subject, original.text));
@@ -48,6 +52,10 @@ pub fn with_trail(opened: &Opened) {
 
 pub fn outcome(item: &Item) {
     print(format!("{}: {}. {}", item.id, item.status, item.state.reason.as_deref().unwrap_or_default()).trim_end());
+    warnings(item);
+}
+
+pub fn warnings(item: &Item) {
     item.state.warnings.iter().for_each(|warning| print(format!("Warning: {warning}")));
 }
 
