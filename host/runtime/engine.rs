@@ -1,15 +1,18 @@
 //! The compiler, its cache on disk, and the clock that interrupts a busy plugin.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use wasmtime::Config;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
-use wasmtime::{Cache, CacheConfig, Config};
 
 use super::bindings::Everything;
+use super::disk_cache;
 use super::instance::State;
 use crate::config::Home;
 use crate::error::{Error, Result};
@@ -29,18 +32,18 @@ struct Started {
     running_calls: Arc<AtomicUsize>,
 }
 
-/// Keeps the clock ticking. An idle server has no reason to wake up.
-pub(super) struct Ticking(Arc<AtomicUsize>);
+/// Keeps the clock ticking.
+struct Ticking<'a>(&'a AtomicUsize);
 
 impl Engine {
     pub fn new(home: &Home) -> Self {
         Self { cache_folder: home.cache(), started: OnceLock::new() }
     }
 
-    /// Takes seconds, unless these bytes have been compiled before.
-    pub(super) fn link(&self, bytes: &[u8]) -> Result<InstancePre<State>> {
+    /// Takes seconds, unless the bytes with this hash have been compiled before.
+    pub(super) fn link(&self, bytes: &[u8], hash: &str) -> Result<InstancePre<State>> {
         let linker = &self.started()?.linker;
-        let component = Component::from_binary(linker.engine(), bytes).map_err(|error| {
+        let component = self.compiled(linker.engine(), bytes, hash).map_err(|error| {
             Error::other(format!(
                 "It is no valid WebAssembly component: {}.",
                 headline(&error.root_cause().to_string())
@@ -53,11 +56,16 @@ impl Engine {
         })
     }
 
-    pub(super) fn tick(&self) -> Result<Ticking> {
-        let started = self.started()?;
-        started.running_calls.fetch_add(1, Ordering::SeqCst);
-        started.ticker.unpark();
-        Ok(Ticking(started.running_calls.clone()))
+    /// Runs work that enters a plugin. The clock ticks only while that is polled, so a process that waits sleeps.
+    pub(super) async fn interruptible<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let (started, mut work) = (self.started()?, pin!(work));
+        std::future::poll_fn(|context| {
+            started.running_calls.fetch_add(1, Ordering::SeqCst);
+            let _ticking = Ticking(&started.running_calls);
+            started.ticker.unpark();
+            work.as_mut().poll(context)
+        })
+        .await
     }
 
     fn started(&self) -> Result<&Started> {
@@ -68,7 +76,7 @@ impl Engine {
 
     fn start(&self) -> wasmtime::Result<Started> {
         let mut config = Config::new();
-        config.epoch_interruption(true).cache(self.cache());
+        config.epoch_interruption(true);
         let engine = wasmtime::Engine::new(&config)?;
         let mut linker = Linker::new(&engine);
         // All of WASI, since Python guests import all of it. Its context is empty.
@@ -90,17 +98,25 @@ impl Engine {
         Ok(Started { linker, ticker: ticker.thread().clone(), running_calls })
     }
 
-    fn cache(&self) -> Option<Cache> {
-        let folder = self.cache_folder.join("compiled");
-        let mut config = CacheConfig::new();
-        // Recompressing much-used entries would cost a short-lived process seconds and tens of megabytes.
-        config.with_directory(&folder).with_optimized_compression_usage_counter_threshold(u64::MAX);
-        let cache = Home::ensure(&folder).map_err(wasmtime::Error::new).and_then(|()| Cache::new(config));
-        cache.map_err(|error| tracing::warn!("Plugins are compiled at every start. {error}")).ok()
+    /// wasmtime's own cache would run damaged machine code unchecked.
+    #[expect(unsafe_code)]
+    fn compiled(&self, engine: &wasmtime::Engine, bytes: &[u8], hash: &str) -> wasmtime::Result<Component> {
+        let compiler = BuildHasherDefault::<DefaultHasher>::new().hash_one(engine.precompile_compatibility_hash());
+        let file = self.cache_folder.join("compiled").join(format!("{hash}-{compiler:016x}"));
+        // SAFETY: by its checksum, this is what `serialize` gave below, in a folder that only the user can write to.
+        let cached = disk_cache::read(&file).and_then(|code| unsafe { Component::deserialize(engine, code) }.ok());
+        if let Some(component) = cached {
+            return Ok(component);
+        }
+        let component = Component::from_binary(engine, bytes)?;
+        if let Err(error) = disk_cache::write(&file, component.serialize()?) {
+            tracing::warn!("A plugin is compiled at every start. {error}");
+        }
+        Ok(component)
     }
 }
 
-impl Drop for Ticking {
+impl Drop for Ticking<'_> {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::SeqCst);
     }

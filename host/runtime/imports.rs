@@ -5,14 +5,18 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use serde_json::Value;
+use tokio::fs::File;
+use tokio::io::AsyncReadExt;
 use tokio::time::Instant;
 use wasmtime::component::Resource;
 
 use super::abi::{Question, Request, Response, SendOptions, note};
 use super::bindings::mailbay::plugin::socket::Connection;
 use super::bindings::mailbay::plugin::{cache, commit, host, http, mail, messages, model, socket, store, types};
+use super::check_json;
 use super::instance::State;
 use crate::error::{Error, Kind};
+use crate::heavy;
 use crate::net::{Batch, Wire};
 use crate::store::Entries;
 use crate::util::{is_plain_file_name, lock};
@@ -54,11 +58,13 @@ impl host::Host for State {
         let folder = self.belongings.config_folder.as_ref().filter(|_| is_plain_file_name(&file_name));
         let path = folder.ok_or_else(|| Error::denied("A plugin can read only the files in its own config folder."))?;
         let path = path.join(file_name);
-        if std::fs::metadata(&path).is_ok_and(|file| file.len() > MAX_CONFIG_FILE_BYTES) {
-            return Err(Error::misconfigured(format!("{} is over the limit of 16 MiB.", path.display())).into());
-        }
-        match std::fs::read(&path) {
-            Ok(bytes) => Ok(Some(bytes)),
+        let mut bytes = Vec::new();
+        let read = async { File::open(&path).await?.take(MAX_CONFIG_FILE_BYTES + 1).read_to_end(&mut bytes).await };
+        match read.await {
+            Ok(length) if length as u64 > MAX_CONFIG_FILE_BYTES => {
+                Err(Error::misconfigured(format!("{} is over the limit of 16 MiB.", path.display())).into())
+            }
+            Ok(_) => Ok(Some(bytes)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::file("read", &path, error).into()),
         }
@@ -109,15 +115,19 @@ impl cache::Host for State {
 
 impl http::Host for State {
     async fn send(&mut self, requests: Vec<Request>) -> Vec<Answer<Response>> {
-        let (powers, batch) = (&self.call.powers, &Batch::default());
-        let sending = requests.into_iter().enumerate().map(|(index, request)| async move {
-            if index < MAX_REQUESTS {
-                Ok(powers.http(&request, batch).await?)
-            } else {
-                Err(Error::invalid("Over 200 requests at once.").into())
+        let (call, batch, count) = (&self.call, &Batch::default(), requests.len());
+        let sending = requests.into_iter().take(MAX_REQUESTS).enumerate().map(|(index, request)| async move {
+            if Instant::now() + TIME_TO_ANSWER >= call.deadline {
+                return (index, Err(Error::new(Kind::Timeout, "Timed out before this request was sent.")));
             }
+            (index, in_time(call.deadline, call.powers.http(&request, batch)).await)
         });
-        futures::stream::iter(sending).buffered(REQUESTS_AT_ONCE).boxed().collect().await
+        // Unordered, so that a stalled request takes up one place and does not hold back those behind it.
+        let mut answers: Vec<_> =
+            futures::stream::iter(sending).buffer_unordered(REQUESTS_AT_ONCE).boxed().collect().await;
+        answers.sort_by_key(|(index, _)| *index);
+        let surplus = std::iter::repeat_with(|| Err(Error::invalid("Over 200 requests at once.")));
+        answers.into_iter().map(|(_, answer)| answer).chain(surplus).take(count).map(|answer| Ok(answer?)).collect()
     }
 }
 
@@ -143,9 +153,7 @@ impl socket::HostConnection for State {
     }
 
     async fn read(&mut self, connection: Resource<Connection>) -> Answer<Vec<u8>> {
-        let last_moment = self.call.deadline - TIME_TO_ANSWER;
-        let bytes = tokio::time::timeout_at(last_moment, self.wire(&connection)?.read()).await;
-        Ok(bytes.map_err(|_| Error::new(Kind::Timeout, "Timed out: the server gave no answer in time."))??)
+        Ok(in_time(self.call.deadline, self.wire(&connection)?.read()).await?)
     }
 
     async fn drop(&mut self, connection: Resource<Connection>) -> wasmtime::Result<()> {
@@ -166,15 +174,15 @@ impl commit::Host for State {
 
 impl mail::Host for State {
     async fn call(&mut self, tool: String, arguments: String) -> Answer<String> {
-        Ok(self.call.powers.mail_call(&tool, json(&arguments)?).await?.to_string())
+        Ok(self.call.powers.mail_call(&tool, json(arguments).await?).await?.to_string())
     }
 
     async fn ids(&mut self, arguments: String, limit: u32) -> Answer<Vec<String>> {
-        Ok(self.call.powers.mail_ids(json(&arguments)?, limit).await?)
+        Ok(self.call.powers.mail_ids(json(arguments).await?, limit).await?)
     }
 
     async fn send(&mut self, arguments: String, options: SendOptions) -> Answer<String> {
-        Ok(self.call.powers.mail_send(json(&arguments)?, options).await?.to_string())
+        Ok(self.call.powers.mail_send(json(arguments).await?, options).await?.to_string())
     }
 
     async fn status(&mut self, once: String) -> Answer<Option<String>> {
@@ -203,6 +211,12 @@ impl State {
     }
 }
 
-fn json(text: &str) -> Result<Value, Error> {
-    serde_json::from_str(text).map_err(|error| Error::invalid(format!("The arguments are no JSON: {error}.")))
+async fn in_time<T>(deadline: Instant, answer: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let answer = tokio::time::timeout_at(deadline - TIME_TO_ANSWER, answer).await;
+    answer.map_err(|_| Error::new(Kind::Timeout, "Timed out: the server gave no answer in time."))?
+}
+
+async fn json(text: String) -> Result<Value, Error> {
+    let parsed = heavy::run(text.len(), move || check_json(text.as_bytes()).and_then(|()| serde_json::from_str(&text)));
+    parsed.await?.map_err(|error| Error::invalid(format!("The arguments are no JSON that can be used: {error}.")))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use wasmtime::component::InstancePre;
@@ -12,8 +13,7 @@ use wasmtime::component::InstancePre;
 use super::abi::Manifest;
 use super::bindings::exports::mailbay::plugin as exports;
 use super::instance::{Instance, State};
-use super::{Belongings, Call, Engine};
-use crate::config::write_private;
+use super::{Belongings, Call, Engine, disk_cache};
 use crate::error::{Error, Result};
 use crate::util::fingerprint;
 
@@ -57,7 +57,7 @@ impl Plugin {
     pub async fn load(engine: Arc<Engine>, bytes: Cow<'static, [u8]>) -> Result<Self> {
         let hash = fingerprint([env!("CARGO_PKG_VERSION").as_bytes(), &bytes]);
         let code = Arc::new(Code { engine, bytes, hash, linked: OnceLock::new() });
-        let cached = std::fs::read(code.description_file()).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let cached = disk_cache::read(&code.description_file()).and_then(|json| serde_json::from_slice(&json).ok());
         let (manifest, abilities, starter_files) = match cached {
             Some(description) => description,
             None => code.describe().await?,
@@ -93,7 +93,10 @@ impl Code {
             return linked.clone();
         }
         let code = self.clone();
-        tokio::task::spawn_blocking(move || code.linked.get_or_init(|| code.engine.link(&code.bytes)).clone()).await?
+        tokio::task::spawn_blocking(move || {
+            code.linked.get_or_init(|| code.engine.link(&code.bytes, &code.hash)).clone()
+        })
+        .await?
     }
 
     async fn describe(self: &Arc<Self>) -> Result<Description> {
@@ -101,7 +104,7 @@ impl Code {
         let manifest = self.without_rights(async |instance| instance.describe().await).await?;
         let files = if abilities.contains(&Ability::Starter) { self.read_starter_files().await? } else { Vec::new() };
         let description = (manifest, abilities, files.into_iter().map(|(name, _)| name).collect());
-        if let Err(error) = write_private(&self.description_file(), &serde_json::to_vec(&description)?) {
+        if let Err(error) = disk_cache::write(&self.description_file(), serde_json::to_vec(&description)?) {
             tracing::debug!("{error}");
         }
         Ok(description)
@@ -117,15 +120,14 @@ impl Code {
     ) -> Result<T> {
         let linked = self.linked().await?;
         let call = Call::powerless(Instant::now() + DESCRIBE_TIME);
-        let _ticking = self.engine.tick()?;
         let answer = async { ask(&mut Instance::new(&linked, Arc::new(Belongings::default()), &call).await?).await };
-        let answer = tokio::time::timeout_at(call.deadline, answer).await;
-        let answer = answer.map_err(|_| Error::other("It did not describe itself within 5 s."))?;
+        let answer = tokio::time::timeout_at(call.deadline, self.engine.interruptible(answer.map(Ok))).await;
+        let answer = answer.map_err(|_| Error::other("It did not describe itself within 5 s."))??;
         answer.map_err(|trap| Error::other(format!("It failed while describing itself: {}.", trap.root_cause())))
     }
 
     fn description_file(&self) -> PathBuf {
-        self.engine.cache_folder.join("manifests").join(format!("{}.json", self.hash))
+        self.engine.cache_folder.join("manifests").join(&self.hash)
     }
 }
 

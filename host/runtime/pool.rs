@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures::future::BoxFuture;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::bindings::mailbay::plugin::types::Error as PluginError;
 use super::instance::Instance;
@@ -14,7 +15,6 @@ use crate::error::{Error, Kind, Result};
 use crate::util::lock;
 
 /// Routers forget a quiet connection without telling either end, and a call on it would only stall.
-/// It goes by the wall clock, since the monotonic one stands still while a laptop sleeps.
 const MAX_IDLE: Duration = Duration::from_secs(4 * 60);
 /// WebAssembly memory never shrinks, so an instance that has handled a large mail is not kept.
 const MAX_KEPT_MEMORY_BYTES: usize = 48 << 20;
@@ -24,14 +24,22 @@ pub struct Pool {
     belongings: Arc<Belongings>,
     places: Semaphore,
     /// The last one was used most recently, and so has the warmest connection.
-    idle: Mutex<Vec<(Instance, SystemTime)>>,
+    idle: Arc<Mutex<Vec<Idle>>>,
+}
+
+struct Idle {
+    instance: Instance,
+    /// By both clocks, since the monotonic one stands still while a laptop sleeps.
+    since: (Instant, SystemTime),
+    /// Drops the instance when its time is up, and so closes its connections.
+    _timer: AbortOnDropHandle<()>,
 }
 
 type Answer<'a, T> = BoxFuture<'a, wasmtime::Result<Result<T, PluginError>>>;
 
 impl Pool {
     pub fn new(plugin: Arc<Plugin>, belongings: Belongings, size: usize) -> Self {
-        Self { plugin, belongings: Arc::new(belongings), places: Semaphore::new(size), idle: Mutex::default() }
+        Self { plugin, belongings: Arc::new(belongings), places: Semaphore::new(size), idle: Arc::default() }
     }
 
     pub(super) async fn run<T>(
@@ -57,27 +65,42 @@ impl Pool {
     ) -> Result<T> {
         let _place = self.places.acquire().await;
         let linked = self.plugin.code.linked().await?;
-        let _ticking = self.plugin.code.engine.tick()?;
-        let mut instance = match self.take_idle() {
-            Some(instance) => instance,
-            None => Instance::new(&linked, self.belongings.clone(), call).await.map_err(|trap| self.crashed(&trap))?,
+        let run = async {
+            let crashed = |trap| self.crashed(&trap);
+            let mut instance = match self.take_idle() {
+                Some(instance) => instance,
+                None => Instance::new(&linked, self.belongings.clone(), call).await.map_err(crashed)?,
+            };
+            instance.begin(call);
+            let answer = ask(&mut instance).await.map_err(crashed)?.map_err(Error::from);
+            Ok((instance, answer))
         };
-        instance.begin(call);
-        let answer = ask(&mut instance).await.map_err(|trap| self.crashed(&trap))?.map_err(Error::from);
+        let (mut instance, answer) = self.plugin.code.engine.interruptible(run).await?;
         instance.end();
         if answer.as_ref().is_err_and(|error| error.kind == Kind::Interrupted) {
             // What cut this connection has most likely cut the others.
             lock(&self.idle).clear();
         } else if instance.memory_bytes() <= MAX_KEPT_MEMORY_BYTES {
-            lock(&self.idle).push((instance, SystemTime::now()));
+            self.keep(instance);
         }
         answer
     }
 
+    fn keep(&self, instance: Instance) {
+        let (since, idle) = ((Instant::now(), SystemTime::now()), Arc::downgrade(&self.idle));
+        let timer = tokio::spawn(async move {
+            tokio::time::sleep(MAX_IDLE).await;
+            if let Some(idle) = idle.upgrade() {
+                lock(&idle).retain(Idle::is_fresh);
+            }
+        });
+        lock(&self.idle).push(Idle { instance, since, _timer: AbortOnDropHandle::new(timer) });
+    }
+
     fn take_idle(&self) -> Option<Instance> {
         let mut idle = lock(&self.idle);
-        idle.retain(|(_, since)| since.elapsed().is_ok_and(|time| time < MAX_IDLE));
-        idle.pop().map(|(instance, _)| instance)
+        idle.retain(Idle::is_fresh);
+        idle.pop().map(|idle| idle.instance)
     }
 
     fn crashed(&self, trap: &wasmtime::Error) -> Error {
@@ -87,5 +110,11 @@ impl Pool {
         };
         Error::other(format!("The {} plugin crashed: {cause}.", self.plugin.name()))
             .suggest("The next call starts it afresh. If this happens again, tell the plugin's author.")
+    }
+}
+
+impl Idle {
+    fn is_fresh(&self) -> bool {
+        self.since.0.elapsed() < MAX_IDLE && self.since.1.elapsed().is_ok_and(|time| time < MAX_IDLE)
     }
 }

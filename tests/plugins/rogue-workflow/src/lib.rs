@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mailbay_sdk::http::{Request, send_all};
 use mailbay_sdk::workflow::{Tool, Workflow, mail, model};
-use mailbay_sdk::{Error, Result, Setting, cache, export_workflow, host, manifest, store};
+use mailbay_sdk::{Error, ErrorKind, Result, Setting, cache, export_workflow, host, manifest, store};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -72,6 +72,7 @@ fn misbehave(Arguments { act, on, with }: Arguments) -> Result<Value> {
         "recall" => json!(store::load::<Value>(&on)?),
         "http" => json!(Request::get(on).send()?.status),
         "http-batch" => json!(send_all(&vec![Request::get(on); 50]).into_iter().collect::<Result<Vec<_>>>()?.len()),
+        "http-each" => json!(each_answer(&on)),
         "mail" => mail::call(&on, &with)?,
         "ids" => json!(mail::ids(&with, 10)?),
         "send" => json!(mail::send(&with, &mail::SendOptions::once(&on)).and_then(|_| mail::status(&on))?),
@@ -81,6 +82,17 @@ fn misbehave(Arguments { act, on, with }: Arguments) -> Result<Value> {
         _ => json!(patched(VERSION)),
     };
     Ok(json!({ "outcome": outcome }))
+}
+
+/// The outcomes of one batch of requests for `/0` to `/59`.
+fn each_answer(origin: &str) -> Vec<String> {
+    let requests: Vec<_> = (0..60).map(|number| Request::get(format!("{origin}/{number}"))).collect();
+    let outcomes = send_all(&requests).into_iter().map(|outcome| match outcome {
+        Ok(response) => String::from_utf8_lossy(&response.body).into_owned(),
+        Err(error) if error.kind == ErrorKind::Timeout => "timeout".into(),
+        Err(error) => error.message,
+    });
+    outcomes.collect()
 }
 
 /// How often this has been called, and the keys in the store.
