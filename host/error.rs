@@ -4,6 +4,11 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use crate::util::first_chars;
+
+/// An error may quote an argument of any length, and must still fit in a result.
+const MAX_TEXT_CHARS: usize = 20_000;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug)]
@@ -96,8 +101,8 @@ impl Error {
         let mut data = json!({
             "accountName": account.map(|account| &account.name),
             "accountType": account.and_then(|account| account.provider.as_ref()),
-            "errorDetail": self.message,
-            "suggestion": self.advice(),
+            "errorDetail": shortened(&self.message),
+            "suggestion": shortened(self.advice()),
         });
         if let Some(host) = account.and_then(|account| account.host.as_ref()) {
             data["host"] = json!(host);
@@ -105,7 +110,7 @@ impl Error {
         if let Some(id) = &self.outbox_id {
             (data["status"], data["outboxId"]) = (json!("failed"), json!(id));
         }
-        json!({ "code": self.code(), "message": self.headline(), "data": data })
+        json!({ "code": self.code(), "message": shortened(&self.headline()), "data": data })
     }
 
     /// The suggestion, or general advice for this kind of error.
@@ -120,6 +125,11 @@ impl Error {
             _ => self.message.clone(),
         }
     }
+}
+
+fn shortened(text: &str) -> String {
+    let start = first_chars(text, MAX_TEXT_CHARS);
+    if start.len() < text.len() { format!("{start}…") } else { text.into() }
 }
 
 impl Kind {

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::{Context, terminal};
 use crate::error::{Error, Result};
 use crate::mail::Service;
-use crate::tools;
 use crate::util::first_chars;
+use crate::{shutdown, tools};
 
 const MAX_CELL_CHARS: usize = 200;
 
@@ -44,7 +44,8 @@ async fn call(context: Context, Arguments { tool, arguments, .. }: &Arguments) -
     let app = context.open().await?;
     super::finish_sends_on_signal(&app);
     let setup = app.setup().await;
-    let outcome = tools::call(&setup, Service::new(&setup), tool, arguments.into()).await;
+    let call = tools::call(&setup, Service::new(&setup), tool, arguments.into());
+    let outcome = if shutdown::only_reads(&setup, tool) { call.await } else { setup.outbox.before_exit(call).await };
     setup.outbox.finish_sends().await;
     Ok(outcome.ok_or_else(|| tools::unknown_tool(&setup, tool))??.result)
 }

@@ -16,12 +16,12 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::app::App;
 use crate::config::{Settings, Source};
 use crate::error::{Error, Result};
-use crate::logging;
+use crate::{logging, shutdown};
 
 /// One MCP server for all of your Gmail and IMAP accounts.
 #[derive(Parser)]
@@ -71,25 +71,35 @@ struct Context {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::other(format!("Cannot start: {error}.")));
     let outcome = runtime.and_then(|runtime| {
-        let outcome = runtime.block_on(run(arguments));
-        // A blocked read of stdin, or a plugin still compiling, must not keep the process alive.
+        let outcome = runtime.block_on(run(arguments, runs_on(&matches)));
+        // A plugin that is still compiling must not keep the process alive.
         runtime.shutdown_background();
         outcome
     });
+    logging::flush();
     outcome.unwrap_or_else(|error| {
         terminal::print_error(&error);
         ExitCode::FAILURE
     })
 }
 
-async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCode> {
+/// Whether the command goes on until it is stopped.
+fn runs_on(matches: &ArgMatches) -> bool {
+    match matches.subcommand() {
+        Some(("agent", agent)) => agent.contains_id("pause") && agent.subcommand().is_none(),
+        other => other.is_some_and(|(name, _)| name == "serve"),
+    }
+}
+
+async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) -> Result<ExitCode> {
     let for_editing = matches!(&command, Command::Account(command) if command.edits());
     let source = Source { env_file, demo, for_editing };
     let settings = source.load()?;
-    logging::start(&settings)?;
+    logging::start(&settings, runs_on)?;
     let context = Context { source, settings };
     match command {
         Command::Call(arguments) => return call::run(context, arguments).await,
@@ -108,15 +118,15 @@ async fn run(Arguments { env_file, demo, command }: Arguments) -> Result<ExitCod
     Ok(ExitCode::SUCCESS)
 }
 
-/// For a command that may send: Ctrl-C and SIGTERM end it only once no send is under way.
+/// For a command that may write: a signal ends it only once no send or change is under way.
 fn finish_sends_on_signal(app: &App) {
-    let outbox = app.outbox.clone();
+    let (outbox, stop) = (app.outbox.clone(), shutdown::listen());
     tokio::spawn(async move {
-        crate::shutdown::requested().await;
+        stop.cancelled().await;
         outbox.finish_sends().await;
         // Time for the command to print the outcome and end by itself.
         tokio::time::sleep(Duration::from_millis(200)).await;
-        std::process::exit(130);
+        shutdown::exit_interrupted();
     });
 }
 

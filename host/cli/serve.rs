@@ -22,13 +22,11 @@ pub async fn run(context: Context, arguments: Arguments) -> Result<()> {
     let app = App::open(context.source, context.settings, COMPILE_PATIENCE).await?;
     app.watch();
     app.outbox.recover_in_background(Service::new(&*app.setup().await));
+    let stop = shutdown::listen();
     let outcome = if arguments.http {
-        mcp::http::serve(app.clone(), shutdown::requested()).await
+        mcp::http::serve(app.clone(), stop.cancelled()).await
     } else {
-        tokio::select! {
-            outcome = mcp::serve_stdio(app.clone()) => outcome,
-            () = shutdown::requested() => Ok(()),
-        }
+        mcp::serve_stdio(app.clone(), &stop).await
     };
     app.outbox.finish_sends().await;
     outcome

@@ -10,6 +10,7 @@ use super::provider::Provider;
 use super::stats::{Record, Stats, Status};
 use crate::config::{AccountConfig, Home, PluginConfig};
 use crate::error::{AccountTag, Error, Result};
+use crate::logging::REPEATED_ERROR;
 use crate::net::Gateway;
 use crate::plugins::Serving;
 use crate::runtime::{Belongings, Pool};
@@ -17,7 +18,7 @@ use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
 use crate::util::{lock, with_ascii_domain};
 
-/// So that a slow search does not block a read, while servers allow few connections.
+/// So that a slow search or a transfer does not block a read, while servers allow few connections.
 const INSTANCES: usize = 2;
 
 pub struct Account {
@@ -62,11 +63,7 @@ impl Account {
             }
             let (folder, entries) = (home.configs().join(&kind), store.entries(key.clone()));
             let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
-            Ok(Provider {
-                pool: Pool::new(serving.plugin.clone(), belongings, INSTANCES),
-                gateway,
-                sending: Default::default(),
-            })
+            Ok(Provider::new(Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway))
         });
         let (profile_address, record) = Default::default();
         Self { name, kind, config, key, host, provider, address, profile_address, record }
@@ -130,7 +127,7 @@ impl Account {
         tracing::debug!(account = %self.name, ms = started.elapsed().as_millis(), ok = outcome.is_ok(), "Call ended");
         outcome.map_err(|error| {
             if Status::of_error(&error).is_some() {
-                tracing::warn!(account = %self.name, "{error}");
+                tracing::warn!(target: REPEATED_ERROR, account = %self.name, "{error}");
             }
             error.concerning(self.tag())
         })

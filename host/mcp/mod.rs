@@ -2,6 +2,8 @@
 
 mod documents;
 pub mod http;
+mod incoming;
+mod result;
 mod server;
 mod stdio;
 

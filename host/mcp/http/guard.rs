@@ -16,7 +16,7 @@ use serde_json::json;
 use super::Options;
 use super::options::origin;
 use crate::error::Result;
-use crate::mcp::MAX_REQUEST_BYTES;
+use crate::mcp::{MAX_REQUEST_BYTES, incoming};
 use crate::net::is_loopback;
 use crate::secrets::{Keyring, Verifier};
 
@@ -55,11 +55,10 @@ pub async fn require_token(State(guard): State<Arc<Guard>>, request: Request, ne
     ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
 }
 
-/// Refuses before anything is stored. A body of unknown length is cut off by the MCP service as it arrives.
+/// Refuses before anything is stored. A body of unknown length is cut off as it is read.
 pub async fn limit_size(request: Request, next: Next) -> Response {
     if request.body().size_hint().lower() > MAX_REQUEST_BYTES as u64 {
-        let message = format!("A request may hold {} MiB. Attach a large file by its path.", MAX_REQUEST_BYTES >> 20);
-        return refuse(request, StatusCode::PAYLOAD_TOO_LARGE, &message);
+        return refuse(request, StatusCode::PAYLOAD_TOO_LARGE, &incoming::too_large());
     }
     next.run(request).await
 }
@@ -101,7 +100,7 @@ fn bearer_token(value: &HeaderValue) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-fn refuse(request: Request, status: StatusCode, message: &str) -> Response {
+pub fn refuse(request: Request, status: StatusCode, message: &str) -> Response {
     // Closing on a client that is still writing would reset the connection before it has read the reason.
     if !request.headers().contains_key(header::EXPECT) {
         let discard = request.into_body().into_data_stream().try_for_each(|_| async { Ok(()) });

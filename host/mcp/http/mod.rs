@@ -1,9 +1,11 @@
 //! MCP over Streamable HTTP, with `/health` and `/metrics` beside it.
 
+mod body;
 mod guard;
 mod listen;
 mod metrics;
 mod options;
+mod sessions;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -30,9 +32,8 @@ use super::{MAX_REQUEST_BYTES, Server};
 use crate::app::App;
 use crate::error::{Error, Result};
 use guard::Guard;
+use sessions::{SESSION_HEADER, Sessions};
 
-/// How long a session lasts with no request and no open stream.
-const SESSION_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 /// Added to a call's time limit when stopping, for its answer to reach the client.
 const PARTING_TIME: Duration = Duration::from_secs(2);
 
@@ -78,8 +79,13 @@ pub async fn serve(app: Arc<App>, stop: impl Future<Output = ()>) -> Result<()> 
 /// A request meets the layers from the last to the first.
 fn router(app: Arc<App>, guard: Guard, stopping: CancellationToken) -> Router {
     let guard = Arc::new(guard);
+    let sessions = Arc::<Sessions>::default();
+    let mcp = any(answer_mcp)
+        .with_state((mcp_service(app.clone(), &sessions), stopping))
+        .layer(middleware::from_fn_with_state(sessions, sessions::track));
     Router::new()
-        .route("/mcp", any(answer_mcp).with_state((mcp_service(app.clone()), stopping)))
+        .route("/mcp", mcp)
+        .route_layer(middleware::from_fn(body::refuse_unreadable))
         .route("/metrics", get(metrics::report).with_state(app))
         .route("/health", get(health))
         .layer(middleware::from_fn(guard::limit_size))
@@ -89,13 +95,11 @@ fn router(app: Arc<App>, guard: Guard, stopping: CancellationToken) -> Router {
         .layer(middleware::from_fn(harden_and_log))
 }
 
-fn mcp_service(app: Arc<App>) -> Mcp {
-    let mut sessions = LocalSessionManager::default();
-    sessions.session_config.keep_alive = Some(SESSION_IDLE_TIME);
+fn mcp_service(app: Arc<App>, sessions: &Sessions) -> Mcp {
     // The guard checks the host, for every path.
     let config =
         StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(MAX_REQUEST_BYTES);
-    StreamableHttpService::new(move || Ok(Server::new(app.clone())), Arc::new(sessions), config)
+    StreamableHttpService::new(move || Ok(Server::new(app.clone())), sessions.manager.clone(), config)
 }
 
 /// Streams of notifications never end by themselves, so they are closed when the server stops.
@@ -118,7 +122,7 @@ fn cors(guard: Arc<Guard>) -> CorsLayer {
         .allow_origin(AllowOrigin::predicate(move |origin, _| guard.lists_origin(origin)))
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([HeaderName::from_static("mcp-session-id"), header::WWW_AUTHENTICATE])
+        .expose_headers([HeaderName::from_static(SESSION_HEADER), header::WWW_AUTHENTICATE])
 }
 
 /// The log leaves out the query, where a careless client may put its token.

@@ -1,5 +1,7 @@
 //! Calls into an account's provider plugin: what it is lent for each, and when one is tried again.
 
+mod transfers;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
+use transfers::{Transfers, is_large};
 
 use crate::error::{Error, Kind, Result};
 use crate::net::{Batch, Gateway, Wire};
@@ -16,8 +19,9 @@ use crate::runtime::{Ability, Call, Pool, Powers};
 pub struct Provider {
     pub(super) pool: Pool,
     pub(super) gateway: Arc<Gateway>,
-    /// One send at a time, so that slow ones cannot take every instance and keep reads waiting.
-    pub(super) sending: Mutex<()>,
+    transfers: Transfers,
+    /// Sends queue here first, so that another transfer waits for one of them and not for all.
+    sending: Mutex<()>,
 }
 
 /// Keeps a durable record of whether a send has passed its point of no return.
@@ -27,6 +31,10 @@ pub trait SendLedger: Send + Sync {
 }
 
 impl Provider {
+    pub(super) fn new(pool: Pool, gateway: Arc<Gateway>) -> Self {
+        Self { pool, gateway, transfers: Transfers::default(), sending: Mutex::default() }
+    }
+
     pub fn can(&self, ability: Ability) -> bool {
         self.pool.plugin.can(ability)
     }
@@ -72,15 +80,20 @@ impl Provider {
     }
 
     pub async fn fetch(&self, id: &str, whole: bool, deadline: Instant) -> Result<Message> {
-        self.retrying(deadline, |call| async move { self.pool.fetch(&call, id.into(), whole).await }).await
+        let _turn = self.transfers.turn_if(whole, deadline).await?;
+        let fetch = |call| async move { self.pool.fetch(&call, id.into(), whole).await };
+        self.retrying(deadline, fetch).await.inspect(|message| self.transfers.note_sizes(message))
     }
 
     pub async fn fetch_parts(&self, id: &str, parts: &[String], deadline: Instant) -> Result<Vec<Body>> {
+        let _turn = self.transfers.turn_if(self.transfers.has_large_part(id, parts), deadline).await?;
         self.retrying(deadline, |call| async move { self.pool.fetch_parts(&call, id.into(), parts.into()).await }).await
     }
 
     pub async fn thread(&self, id: &str, deadline: Instant) -> Result<Page> {
-        self.retrying(deadline, |call| async move { self.pool.thread(&call, id.into()).await }).await
+        let page = self.retrying(deadline, |call| async move { self.pool.thread(&call, id.into()).await }).await?;
+        page.messages.iter().for_each(|message| self.transfers.note_sizes(message));
+        Ok(page)
     }
 
     /// An outcome for each id: its new id, if that has changed.
@@ -101,6 +114,7 @@ impl Provider {
 
     pub async fn save_draft(&self, draft: &Draft, deadline: Instant) -> Result<String> {
         self.require(Ability::Drafts, "keep drafts")?;
+        let _turn = self.transfers.turn_if(is_large(&draft.raw), deadline).await?;
         self.retrying(deadline, |call| async move { self.pool.save_draft(&call, draft.clone()).await }).await
     }
 
@@ -111,11 +125,16 @@ impl Provider {
 
     /// The only call that is lent SMTP, and one that is never repeated here. `time` starts with its turn.
     pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, time: Duration) -> Result<Receipt> {
-        let _turn = self.sending.lock().await;
+        // Even a small one is a transfer, since it may hold its instance for minutes.
+        let _turn = (self.sending.lock().await, self.transfers.turn().await);
         self.pool.send(&Call { deadline: Instant::now() + time, powers: self.loan(Some(ledger)) }, mail).await
     }
 
+    /// No call waits for this, so the wait for its turn is added to `deadline`.
     pub async fn file_copy(&self, mail: &Outgoing, deadline: Instant) -> Result<()> {
+        let asked = Instant::now();
+        let _turn = if is_large(&mail.raw) { Some(self.transfers.turn().await) } else { None };
+        let deadline = deadline + asked.elapsed();
         self.retrying(deadline, |call| async move { self.pool.file_copy(&call, mail.clone()).await }).await
     }
 
