@@ -10,6 +10,7 @@ mod frozen;
 mod gmail;
 mod http;
 mod imap;
+mod load;
 mod mcp;
 mod outbox;
 mod sandbox;

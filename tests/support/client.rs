@@ -180,6 +180,15 @@ impl Client {
         terminate(self.pid());
     }
 
+    /// `name` is like `INT`.
+    pub fn signal(&self, name: &str) {
+        signal(self.pid(), name);
+    }
+
+    pub fn has_exited(&self) -> bool {
+        self.child.lock().unwrap().try_wait().unwrap().is_some()
+    }
+
     /// SIGKILL, as in a crash.
     pub fn kill(&self) {
         let mut child = self.child.lock().unwrap();
@@ -202,7 +211,11 @@ impl Drop for Client {
 
 /// Sends SIGTERM to a child of this process.
 pub fn terminate(pid: u32) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {pid}")]).status().unwrap().success());
+    signal(pid, "TERM");
+}
+
+fn signal(pid: u32, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success());
 }
 
 fn client_info() -> Value {
