@@ -1,6 +1,5 @@
 //! One running copy of a plugin, and the limits on it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use wasmtime::component::{InstancePre, ResourceTable};
@@ -9,8 +8,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use super::abi::Manifest;
 use super::bindings::exports::mailbay::plugin as exports;
+use super::powers::socket::Connections;
 use super::{Belongings, Call};
-use crate::net::Wire;
 
 const MAX_MEMORY_BYTES: usize = 256 << 20;
 const MAX_TABLE_ELEMENTS: usize = 200_000;
@@ -27,9 +26,7 @@ pub struct Instance {
 pub struct State {
     pub(super) belongings: Arc<Belongings>,
     pub(super) call: Call,
-    /// By the number in their handles. Dropping the instance closes them.
-    pub(super) connections: BTreeMap<u32, Wire>,
-    pub(super) connections_made: u32,
+    pub(super) connections: Connections,
     pub(super) lines_logged: usize,
     budget: Budget,
     wasi: WasiCtx,
@@ -57,8 +54,7 @@ impl Instance {
         let state = State {
             belongings,
             call: call.clone(),
-            connections: BTreeMap::new(),
-            connections_made: 0,
+            connections: Connections::default(),
             lines_logged: 0,
             budget: Budget::default(),
             wasi: WasiCtx::builder().allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).build(),
@@ -86,7 +82,7 @@ impl Instance {
     pub(super) fn end(&mut self) {
         let state = self.store.data_mut();
         state.call = Call::powerless(state.call.deadline);
-        state.connections.retain(|_, wire| !wire.is_smtp());
+        state.connections.end_call();
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

@@ -1,6 +1,7 @@
 //! Runs plugins in their sandbox. Only this module knows wasmtime.
 
 pub mod abi;
+mod belongings;
 mod bindings;
 mod cache;
 mod calls;
@@ -11,10 +12,11 @@ mod instance;
 mod json;
 mod plugin;
 mod pool;
-mod powers;
+pub mod powers;
 
+pub use belongings::Belongings;
 pub use engine::Engine;
 pub use json::check_json;
 pub use plugin::{Ability, MAX_PLUGIN_BYTES, Plugin};
 pub use pool::Pool;
-pub use powers::{Belongings, Call, Powers};
+pub use powers::{Call, Powers};

@@ -15,6 +15,9 @@ use crate::net::{Authorization, Batch, HttpClient, secure_url};
 use crate::plugins::{Grant, describe_right};
 use crate::runtime::Powers;
 use crate::runtime::abi::{Question, Request, Response, SendOptions, note};
+use crate::runtime::powers::http::Http;
+use crate::runtime::powers::mail::Mail;
+use crate::runtime::powers::model;
 use crate::util::fingerprint;
 
 /// The service gives up this much sooner than the host does, so that the workflow can still report it.
@@ -35,6 +38,14 @@ impl Granted {
         service.deadline -= TIME_TO_ANSWER.min(service.deadline.duration_since(Instant::now()) / 10);
         service.requester = format!("plugin {name}, for {}", service.requester);
         Self { workflow, service, may_write }
+    }
+
+    pub fn into_powers(self) -> Powers {
+        let granted = Arc::new(self);
+        Powers::default()
+            .with::<dyn Http>(granted.clone())
+            .with::<dyn Mail>(granted.clone())
+            .with::<dyn model::Model>(granted)
     }
 
     fn require(&self, right: &str) -> Result<()> {
@@ -76,8 +87,8 @@ impl Granted {
 }
 
 #[async_trait]
-impl Powers for Granted {
-    async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
+impl Http for Granted {
+    async fn send(&self, request: &Request, batch: &Batch) -> Result<Response> {
         let url =
             secure_url(&request.url).ok_or_else(|| Error::denied("Only https, or http on loopback, can be called."))?;
         let mut authorization = Authorization::None;
@@ -92,13 +103,16 @@ impl Powers for Granted {
         }
         HttpClient::default().within(batch).send(request, &authorization).await
     }
+}
 
+#[async_trait]
+impl model::Model for Granted {
     /// A model that is set up wrongly counts, so that asking it tells the fault.
-    fn has_model(&self) -> bool {
+    fn is_available(&self) -> bool {
         self.workflow.grant.has("model") && !matches!(Model::from_settings(&self.service.settings), Ok(None))
     }
 
-    async fn ask_model(&self, question: Question) -> Result<Value> {
+    async fn ask(&self, question: Question) -> Result<Value> {
         self.require("model")?;
         let model = Model::from_settings(&self.service.settings)?.ok_or_else(|| {
             Error::misconfigured("No model is set up.").suggest("Set GEMINI_API_KEY, or MAILBAY_MODEL_URL.")
@@ -106,8 +120,11 @@ impl Powers for Granted {
         let schema = serde_json::from_str(&question.answer_schema)?;
         model.ask(&question.instructions, &question.input, &schema, self.service.deadline).await
     }
+}
 
-    async fn mail_call(&self, tool: &str, arguments: Value) -> Result<Value> {
+#[async_trait]
+impl Mail for Granted {
+    async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         let tool = built_in::find(tool)
             .ok_or_else(|| Error::invalid(format!("mailbay has no tool named {:?}.", note(tool))))?;
         self.require(tool.right)?;
@@ -115,12 +132,12 @@ impl Powers for Granted {
         Ok(tool.call(&self.service, arguments).await?.result)
     }
 
-    async fn mail_ids(&self, arguments: Value, limit: u32) -> Result<Vec<String>> {
+    async fn ids(&self, arguments: Value, limit: u32) -> Result<Vec<String>> {
         self.require("read-mail")?;
         self.service.ids(built_in::parse(arguments)?, limit).await
     }
 
-    async fn mail_send(&self, arguments: Value, options: SendOptions) -> Result<Value> {
+    async fn send(&self, arguments: Value, options: SendOptions) -> Result<Value> {
         self.require("send-mail")?;
         if options.mark_read.is_some() {
             self.require("change-mail")?;
@@ -130,7 +147,7 @@ impl Powers for Granted {
         self.service.send(built_in::parse(arguments)?, SendOptions { once, ..options }).await
     }
 
-    async fn mail_status(&self, once: &str) -> Result<Option<Value>> {
+    async fn status(&self, once: &str) -> Result<Option<Value>> {
         self.require_granted("send-mail")?;
         self.service.outbox.status_of(&self.own_key(once)).await
     }

@@ -83,7 +83,7 @@ impl Workflow {
 
     fn lend(self: &Arc<Self>, service: Service, may_write: bool) -> Result<Call> {
         self.config.as_ref().map_err(Clone::clone)?;
-        Ok(Call { deadline: service.deadline, powers: Arc::new(Granted::new(self.clone(), service, may_write)) })
+        Ok(Call { deadline: service.deadline, powers: Granted::new(self.clone(), service, may_write).into_powers() })
     }
 
     fn bounded(&self, text: String) -> Result<String> {

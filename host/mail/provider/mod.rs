@@ -1,20 +1,21 @@
 //! Calls into an account's provider plugin: what it is lent for each, and when one is tried again.
 
+mod loan;
 mod transfers;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use loan::Loan;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use transfers::{Transfers, is_large};
 
 use crate::error::{Error, Kind, Result};
-use crate::net::{Batch, Gateway, Wire};
-use crate::runtime::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt, Request, Response};
-use crate::runtime::{Ability, Call, Pool, Powers};
+use crate::net::Gateway;
+use crate::runtime::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
+use crate::runtime::{Ability, Call, Pool};
 
 pub struct Provider {
     pub(super) pool: Pool,
@@ -127,7 +128,8 @@ impl Provider {
     pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, time: Duration) -> Result<Receipt> {
         // Even a small one is a transfer, since it may hold its instance for minutes.
         let _turn = (self.sending.lock().await, self.transfers.turn().await);
-        self.pool.send(&Call { deadline: Instant::now() + time, powers: self.loan(Some(ledger)) }, mail).await
+        let powers = Loan::new(&self.gateway, Some(ledger)).powers();
+        self.pool.send(&Call { deadline: Instant::now() + time, powers }, mail).await
     }
 
     /// No call waits for this, so the wait for its turn is added to `deadline`.
@@ -144,56 +146,11 @@ impl Provider {
         deadline: Instant,
         attempt: impl Fn(Call) -> F,
     ) -> Result<T> {
-        let loan = self.loan(None);
-        let call = Call { deadline, powers: loan.clone() };
+        let loan = Loan::new(&self.gateway, None);
+        let call = Call { deadline, powers: loan.powers() };
         match attempt(call.clone()).await {
-            Err(error) if error.kind == Kind::Interrupted && !loan.committed.load(Ordering::SeqCst) => {
-                attempt(call).await
-            }
+            Err(error) if error.kind == Kind::Interrupted && !loan.has_committed() => attempt(call).await,
             outcome => outcome,
-        }
-    }
-
-    fn loan(&self, ledger: Option<Arc<dyn SendLedger>>) -> Arc<Loan> {
-        Arc::new(Loan { gateway: self.gateway.clone(), ledger, committed: AtomicBool::new(false) })
-    }
-}
-
-/// What a provider may use during one call.
-struct Loan {
-    gateway: Arc<Gateway>,
-    /// Present during a send that the outbox has claimed.
-    ledger: Option<Arc<dyn SendLedger>>,
-    committed: AtomicBool,
-}
-
-#[async_trait]
-impl Powers for Loan {
-    async fn connect(&self, protocol: &str) -> Result<Wire> {
-        if protocol == "smtp" && self.ledger.is_none() {
-            return Err(Error::denied("SMTP is offered only during a send that the outbox has claimed."));
-        }
-        self.gateway.connect(protocol).await
-    }
-
-    async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
-        self.gateway.http(request, batch).await
-    }
-
-    async fn begin_commit(&self) -> Result<()> {
-        self.committed.store(true, Ordering::SeqCst);
-        match &self.ledger {
-            Some(ledger) => ledger.record(true).await,
-            None => Ok(()),
-        }
-    }
-
-    async fn abandon_commit(&self) {
-        // If this is not recorded the send ends as `unknown`, which is the safe side.
-        if let Some(ledger) = &self.ledger
-            && let Err(error) = ledger.record(false).await
-        {
-            tracing::warn!("{error}");
         }
     }
 }
