@@ -7,7 +7,7 @@ use mailbay_sdk::provider::{Content, Message};
 use mailbay_sdk::{Error, Result, Timestamp, host, store};
 use serde::{Deserialize, Serialize};
 
-use crate::samples::{DAY, DRAFTS, MINUTE, SAMPLES, Sample};
+use crate::samples::{ANSWERED, DAY, DRAFTS, MINUTE, SAMPLES, Sample};
 
 const STATE_KEY: &str = "state";
 
@@ -22,11 +22,13 @@ pub struct Mail {
 }
 
 /// What can change about a mail.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Place {
     pub folder: String,
     pub is_unread: bool,
     pub is_flagged: bool,
+    #[serde(default)]
+    pub is_answered: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -72,7 +74,7 @@ pub fn add_draft(raw: &[u8], recipient: Option<&str>) -> Result<String> {
     let id = store::update(STATE_KEY, None, |state: &mut State| {
         let id = format!("draft-{}", state.drafts.len() + 1);
         state.drafts.insert(id.clone(), host::now());
-        state.places.insert(id.clone(), Some(Place { folder: DRAFTS.into(), is_unread: false, is_flagged: false }));
+        state.places.insert(id.clone(), Some(Place { folder: DRAFTS.into(), ..Place::default() }));
         id
     })?;
     store::set(&id, raw, recipient)?;
@@ -101,7 +103,14 @@ fn anchored_state() -> Result<State> {
 
 impl State {
     fn dated(&self, sample: &Sample) -> Option<Mail> {
-        let original = || Some(Place { folder: sample.folder.into(), is_unread: sample.is_unread, is_flagged: false });
+        let original = || {
+            Some(Place {
+                folder: sample.folder.into(),
+                is_unread: sample.is_unread,
+                is_flagged: false,
+                is_answered: ANSWERED.contains(&sample.id),
+            })
+        };
         let place = self.places.get(sample.id).cloned().unwrap_or_else(original)?;
         let arrival = self.anchor - sample.age;
         let date = format!("Date: {}", DateTime::from_timestamp(arrival / 1000).to_rfc822());
@@ -124,6 +133,7 @@ impl Mail {
         Message::new(&self.id, &self.place.folder, self.arrival, Content::Raw(self.raw.clone()))
             .marked("unread", self.place.is_unread)
             .marked("flagged", self.place.is_flagged)
+            .marked("answered", self.place.is_answered)
             .marked("draft", self.is_in(DRAFTS))
     }
 }

@@ -19,6 +19,9 @@ pub const FOLDERS: [(&str, Option<&str>); 7] = [
     ("取引先", None),
 ];
 
+/// The samples whose replies are in Sent.
+pub const ANSWERED: [&str; 2] = ["order", "export"];
+
 pub struct Sample {
     pub id: &'static str,
     pub folder: &'static str,
