@@ -21,11 +21,16 @@ mod cyrus;
 mod faults;
 mod frugality;
 mod listing;
+mod many_folders;
+mod odd_server;
+mod oddities;
 mod organising;
 mod quirks;
 mod reading;
+mod refusals;
 mod searching;
 mod sent_copy;
+mod services;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};

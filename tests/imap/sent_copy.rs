@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Account, Server, assert_mentions};
-use crate::support::Direction;
+use crate::support::{Direction, Security};
 
 on_both_servers!(sent_holds_one_copy_whoever_files_it, a_sent_draft_leaves_the_drafts);
 
@@ -88,4 +88,52 @@ fn a_draft_that_lingers_flagged_deleted_is_not_sent() {
     account.imap.command(r"STORE 1 +FLAGS (\Deleted)");
     assert_mentions(&account.err("send_email", json!({"draft_id": draft["id"]})), "no draft");
     assert!(account.dovecot.relay().envelopes().is_empty());
+}
+
+#[test]
+fn only_the_copy_in_sent_names_the_blind_recipients() {
+    let mut account = Account::sending(Server::Full, "always");
+    let blind = ["eve@mail.test", "joe@mail.test"];
+    account.ok("send_email", json!({"to": "bob@mail.test", "bcc": blind, "subject": "Quiet", "text": "…"}));
+    let copy = account.imap.messages("Sent").pop().unwrap();
+    let named: Vec<_> = copy.parsed().bcc().unwrap().iter().map(|one| one.address().unwrap().to_owned()).collect();
+    assert_eq!(named, blind);
+    assert!(!String::from_utf8_lossy(&account.dovecot.relay().envelopes()[0].data).contains("eve@"));
+}
+
+#[test]
+fn a_copy_that_the_server_files_late_takes_the_place_of_ours() {
+    for replaces_id in [false, true] {
+        let mut account = Account::sending(Server::Full, "always");
+        account.send("Late");
+        let ours = account.imap.messages("Sent").pop().unwrap();
+        let (raw, id) = (String::from_utf8_lossy(&ours.raw), ours.parsed().message_id().unwrap().to_owned());
+        let raw = raw.replace(&id, if replaces_id { "new@exchange.test" } else { &id });
+        let theirs = account.imap.append("Sent", raw.as_bytes(), "\\Seen", jiff::Timestamp::now());
+
+        account.send("Next");
+        assert_eq!(account.imap.subjects("Sent"), ["Late", "Next"]);
+        assert_eq!(account.imap.messages("Sent")[0].uid, theirs);
+    }
+}
+
+#[test]
+fn a_refused_search_makes_no_second_copy() {
+    let mut account = Account::sending(Server::Full, "always");
+    account.dovecot.relay().file_copies_in("Sent");
+    account.proxy.rewrite(Direction::ToServer, "UID SEARCH", "UID REFUSED");
+    account.send("Once");
+    assert_eq!(account.imap.subjects("Sent"), ["Once"]);
+}
+
+#[test]
+fn a_message_id_that_exchange_replaces_is_reported_and_makes_no_second_copy() {
+    let mut account = Account::sending(Server::Full, "always");
+    let smtp = account.dovecot.proxy_smtp(&mut account.home, "ANN", Security::Plain);
+    smtp.rewrite(Direction::ToServer, r"(?i)Message-ID: <[^>]*>", "Message-ID: <new@exchange.test>");
+    smtp.rewrite(Direction::ToClient, "Delivered", "OK <new@exchange.test> [Hostname=exchange.test]");
+    account.client = account.home.serve();
+    account.dovecot.relay().file_copies_in("Sent");
+    assert_mentions(&account.send("Renamed")["messageId"], "new@exchange.test");
+    assert_eq!(account.imap.subjects("Sent"), ["Renamed"]);
 }

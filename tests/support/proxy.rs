@@ -44,7 +44,8 @@ struct State {
     stalled: bool,
     /// Each fires once.
     faults: Vec<(Direction, Fault)>,
-    rewrites: Vec<(Direction, Regex, String)>,
+    /// Each applies to the links below its number.
+    rewrites: Vec<(Direction, Regex, String, usize)>,
     links: Vec<Link>,
     traffic: Traffic,
     transcript: Vec<(Direction, Vec<u8>)>,
@@ -128,7 +129,14 @@ impl Proxy {
 
     /// Replaces every match of the regular expression that lies within one read, to give a server another's faults.
     pub fn rewrite(&self, direction: Direction, pattern: &str, replacement: &str) {
-        self.shared.lock().rewrites.push((direction, Regex::new(pattern).unwrap(), replacement.into()));
+        self.shared.lock().rewrites.push((direction, Regex::new(pattern).unwrap(), replacement.into(), usize::MAX));
+    }
+
+    /// The same, but new links are left alone.
+    pub fn rewrite_open_links(&self, direction: Direction, pattern: &str, replacement: &str) {
+        let mut state = self.shared.lock();
+        let links = state.links.len();
+        state.rewrites.push((direction, Regex::new(pattern).unwrap(), replacement.into(), links));
     }
 
     pub fn traffic(&self) -> Traffic {
@@ -190,8 +198,8 @@ impl Shared {
         while let Ok(count @ 1..) = from.read(&mut buffer) {
             let mut state = self.lock();
             let passing = state.admit(link, direction, &buffer[..count]);
-            let rewrites = state.rewrites.iter().filter(|(way, ..)| *way == direction);
-            let passing = rewrites.fold(passing.to_vec(), |bytes, (_, pattern, replacement)| {
+            let rewrites = state.rewrites.iter().filter(|(way, .., links)| *way == direction && link < *links);
+            let passing = rewrites.fold(passing.to_vec(), |bytes, (_, pattern, replacement, _)| {
                 pattern.replace_all(&bytes, replacement.as_bytes()).into_owned()
             });
             queue.send((Instant::now() + state.delay, passing)).ok();

@@ -6,10 +6,10 @@ use mailbay_sdk::{Error, Result};
 
 use crate::folders::Mailbox;
 use crate::id::Id;
-use crate::organise;
+use crate::links::{LINK_ITEMS, Links};
 use crate::session::Session;
-use crate::threads::{LINK_ITEMS, Links};
 use crate::wire::{Command, Data, Fetched};
+use crate::{counts, organise};
 
 pub fn save_draft(session: &mut Session, draft: &Draft) -> Result<String> {
     let folder = session.folder_for("drafts")?;
@@ -21,7 +21,7 @@ pub fn save_draft(session: &mut Session, draft: &Draft) -> Result<String> {
     if let Some(uid_next) = uid_next {
         let headers = MessageParser::new().parse_headers(&draft.raw);
         let message_id = headers.as_ref().and_then(|headers| headers.message_id());
-        let mut added = added_since(session, &folder, uid_next)?.into_iter();
+        let mut added = added_since(session, &folder, uid_next, LINK_ITEMS)?.into_iter();
         id = added.rfind(|(_, fetched)| Links::of(fetched).own.as_deref() == message_id).map(|(id, _)| id);
     }
     let id = id.ok_or_else(|| {
@@ -56,14 +56,16 @@ pub fn uid_next_if_needed(session: &mut Session, folder: &Mailbox) -> Result<Opt
     if session.link.offers("UIDPLUS") {
         return Ok(None);
     }
-    Ok(Some(session.counts(folder, "(UIDNEXT)")?.uid_next.max(1)))
+    let replies = session.status(std::slice::from_ref(folder), "(UIDNEXT)")?.accepted()?;
+    // Without the figure, the whole folder is looked through.
+    Ok(Some(counts::value(folder, &replies, "UIDNEXT").unwrap_or(1).max(1)))
 }
 
 /// In the order of their UIDs.
-pub fn added_since(session: &mut Session, folder: &Mailbox, uid_next: u32) -> Result<Vec<(Id, Fetched)>> {
-    let (open, replies) = session.read_in(folder, &[Command::fetch(&format!("{uid_next}:*"), LINK_ITEMS)])?;
+pub fn added_since(session: &mut Session, folder: &Mailbox, uid_next: u32, items: &str) -> Result<Vec<(Id, Fetched)>> {
+    let (open, replies) = session.read_in(folder, &[Command::fetch(&format!("{uid_next}:*"), items)])?;
     // `n:*` takes in the last message even if its UID is lower.
-    let added = replies.fetched.into_iter().filter(|fetched| fetched.uid >= uid_next);
+    let added = replies.all_messages()?.into_iter().filter(|fetched| fetched.uid >= uid_next);
     Ok(added.map(|fetched| (open.id(fetched.uid), fetched)).collect())
 }
 

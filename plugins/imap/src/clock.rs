@@ -27,3 +27,33 @@ impl Clock {
         time_left() < TIME_RESERVE.min(self.slowest * 10) + self.slowest * 2
     }
 }
+
+/// Deals out folders in batches that grow while the server is quick, so that a slow one wastes little of a call.
+pub struct Batches<'a, T> {
+    rest: &'a [T],
+    /// The size of the last batch, and when it was given.
+    last: Option<(usize, Instant)>,
+}
+
+impl<'a, T> Batches<'a, T> {
+    const FIRST: usize = 16;
+    const LARGEST: usize = 100;
+
+    pub fn of(all: &'a [T]) -> Self {
+        Self { rest: all, last: None }
+    }
+}
+
+impl<'a, T> Iterator for Batches<'a, T> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let size = self.last.map_or(Self::FIRST, |(size, began)| {
+            let affordable = (time_left() / 6).div_duration_f64(began.elapsed()) * size as f64;
+            (affordable as usize).clamp(1, Self::LARGEST)
+        });
+        let (batch, rest) = self.rest.split_at(size.min(self.rest.len()));
+        (self.rest, self.last) = (rest, Some((size, Instant::now())));
+        Some(batch).filter(|batch| !batch.is_empty())
+    }
+}

@@ -1,15 +1,12 @@
-//! The account's folders: finding, making and counting them.
+//! The account's folders: finding and making them.
 
-use imap_proto::{NameAttribute, StatusAttribute};
-use mailbay_sdk::provider::{Folder, find_folder};
+use mailbay_sdk::provider::find_folder;
 use mailbay_sdk::{Error, Result};
 
 use crate::id::{FolderKey, Id};
-use crate::roles;
 use crate::session::Session;
-use crate::wire::{Command, Data, Replies, utf7};
-
-const STATUSES_PER_WRITE: usize = 200;
+use crate::wire::{Command, Data, Outcome, is_outage, utf7};
+use crate::{exchange, roles};
 
 /// A folder that can hold mail.
 #[derive(Clone, Debug)]
@@ -20,12 +17,12 @@ pub struct Mailbox {
     /// The name without a leading `INBOX.` or `[Gmail]/`.
     pub short_name: String,
     pub role: Option<&'static str>,
-    pub attributes: Vec<NameAttribute<'static>>,
+    attributes: Vec<String>,
     delimiter: Option<char>,
 }
 
 impl Mailbox {
-    fn new(account: &str, wire_name: &str, delimiter: Option<char>, attributes: Vec<NameAttribute<'static>>) -> Self {
+    fn new(account: &str, wire_name: &str, delimiter: Option<char>, attributes: Vec<String>) -> Self {
         let name = utf7::decode(wire_name).unwrap_or_else(|| wire_name.into());
         let short_name = match delimiter.and_then(|delimiter| name.split_once(delimiter)) {
             Some(("INBOX" | "[Gmail]" | "[Google Mail]", rest)) => rest.into(),
@@ -39,9 +36,18 @@ impl Mailbox {
         self.role == Some("inbox")
     }
 
+    pub fn has(&self, attribute: &str) -> bool {
+        self.attributes.iter().any(|given| given.eq_ignore_ascii_case(attribute))
+    }
+
+    /// Checks the outcome of a command that names only this folder. Every account has an inbox.
+    pub fn check(&self, outcome: &Outcome) -> Result<()> {
+        if self.is_inbox() { outcome.check_basic() } else { outcome.check() }
+    }
+
     /// Whether it shows every message of the account, like Gmail's All Mail.
     pub fn shows_all(&self) -> bool {
-        self.attributes.contains(&NameAttribute::All)
+        self.has("\\All")
     }
 
     fn is_within(&self, other: &Self) -> bool {
@@ -51,7 +57,7 @@ impl Mailbox {
 
     /// Whether it only shows mail that other folders hold.
     fn is_view(&self) -> bool {
-        self.shows_all() || self.attributes.contains(&NameAttribute::Flagged) || has(&self.attributes, "\\Important")
+        self.shows_all() || self.has("\\Flagged") || self.has("\\Important")
     }
 }
 
@@ -94,42 +100,22 @@ impl Session {
     /// The folders that together hold each message once, but for junk and trash. The inbox is first.
     pub fn searchable_folders(&mut self) -> Result<Vec<Mailbox>> {
         let is_gmail = self.link.offers("X-GM-EXT-1");
-        let folders = self.list()?;
+        let folders = self.list()?.to_vec();
         let all_mail = folders.iter().find(|folder| is_gmail && folder.shows_all());
         let mut chosen: Vec<Mailbox> = match all_mail {
             Some(all_mail) => vec![all_mail.clone()],
             None => {
                 // Mail programs delete a folder by moving it into the trash.
-                let bins: Vec<_> = folders.iter().filter(|bin| matches!(bin.role, Some("junk" | "trash"))).collect();
-                let is_wanted = |folder: &&Mailbox| !folder.is_inbox() && !bins.iter().any(|bin| folder.is_within(bin));
+                let bins = folders.iter().filter(|bin| matches!(bin.role, Some("junk" | "trash")));
+                let left_out: Vec<_> = bins.chain(exchange::folders_without_mail(self, &folders)).collect();
+                let is_wanted =
+                    |folder: &&Mailbox| !folder.is_inbox() && !left_out.iter().any(|other| folder.is_within(other));
                 folders.iter().filter(is_wanted).filter(|folder| !folder.is_view()).cloned().collect()
             }
         };
         chosen.sort_by_key(|folder| folder.role.is_none());
         chosen.insert(0, self.inbox());
         Ok(chosen)
-    }
-
-    pub fn folders_with_counts(&mut self) -> Result<Vec<Folder>> {
-        let mut counted = Vec::new();
-        for folders in self.list()?.to_vec().chunks(STATUSES_PER_WRITE) {
-            let replies = self.status(folders, "(MESSAGES UNSEEN)")?;
-            counted.extend(folders.iter().map(|folder| {
-                let counts = Counts::of(folder, &replies).unwrap_or_default();
-                Folder::new(&folder.name, folder.role, counts.total.into(), counts.unread.into())
-            }));
-        }
-        Ok(counted)
-    }
-
-    pub fn count_unread(&mut self, folder: &str) -> Result<u64> {
-        let folder = self.folder(folder)?;
-        Ok(self.counts(&folder, "(UNSEEN)")?.unread.into())
-    }
-
-    pub fn counts(&mut self, folder: &Mailbox, items: &str) -> Result<Counts> {
-        let replies = self.status(std::slice::from_ref(folder), items)?.accepted()?;
-        Counts::of(folder, &replies).ok_or_else(|| Error::other(format!("The server did not count {:?}.", folder.name)))
     }
 
     fn inbox(&self) -> Mailbox {
@@ -144,17 +130,17 @@ impl Session {
         }
     }
 
-    fn list(&mut self) -> Result<&[Mailbox]> {
-        let replies = self.run(&[Command::new(r#"LIST "" "*""#)])?.accepted()?;
+    pub fn list(&mut self) -> Result<&[Mailbox]> {
+        let replies = self.run(&[Command::new(r#"LIST "" "*""#)])?;
+        replies.outcomes.iter().try_for_each(Outcome::check_basic)?;
+        replies.check_whole()?;
         let mut folders = vec![self.inbox()];
         for data in replies.data {
-            if let Data::Folder { name, delimiter, attributes } = data
-                && !attributes.contains(&NameAttribute::NoSelect)
-                && !has(&attributes, "\\NonExistent")
-            {
+            if let Data::Folder { name, delimiter, attributes } = data {
                 folders.push(Mailbox::new(&self.account, &name, delimiter, attributes));
             }
         }
+        folders.retain(|folder| !folder.has("\\Noselect") && !folder.has("\\NonExistent"));
         folders.sort_by(|one, other| (!one.is_inbox(), &one.name).cmp(&(!other.is_inbox(), &other.name)));
         folders.dedup_by_key(|folder| folder.key);
         roles::assign(&mut folders, self.link.offers("X-GM-EXT-1"));
@@ -167,41 +153,14 @@ impl Session {
         if !self.link.offers("NAMESPACE") {
             return Ok(String::new());
         }
-        let mut data = self.run(&[Command::new("NAMESPACE")])?.data.into_iter();
+        let replies = self.run(&[Command::new("NAMESPACE")])?;
+        if let Some(outage) = replies.check().err().filter(is_outage) {
+            return Err(outage);
+        }
+        // Without an answer the plain name is tried, and a server that needs a prefix refuses it.
+        let mut data = replies.data.into_iter();
         Ok(data
             .find_map(|data| if let Data::Namespace(prefix) = data { Some(prefix) } else { None })
             .unwrap_or_default())
     }
-}
-
-#[derive(Default)]
-pub struct Counts {
-    total: u32,
-    unread: u32,
-    pub uid_next: u32,
-}
-
-impl Counts {
-    fn of(folder: &Mailbox, replies: &Replies) -> Option<Self> {
-        let values = replies.data.iter().find_map(|data| match data {
-            Data::Status { name, values } if *name == folder.wire_name => Some(values),
-            _ => None,
-        })?;
-        let mut counts = Self::default();
-        for value in values {
-            match *value {
-                StatusAttribute::Messages(total) => counts.total = total,
-                StatusAttribute::Unseen(unread) => counts.unread = unread,
-                StatusAttribute::UidNext(uid) => counts.uid_next = uid,
-                _ => {}
-            }
-        }
-        Some(counts)
-    }
-}
-
-fn has(attributes: &[NameAttribute], wanted: &str) -> bool {
-    attributes
-        .iter()
-        .any(|attribute| matches!(attribute, NameAttribute::Extension(name) if name.eq_ignore_ascii_case(wanted)))
 }

@@ -5,17 +5,23 @@
 
 mod append;
 mod clock;
+mod copies;
+mod counts;
+mod exchange;
 mod folders;
 mod id;
+mod links;
 mod organise;
 mod read;
 mod roles;
 mod search;
 mod sent_copy;
+mod sent_mail;
 mod session;
 mod smtp;
 mod structure;
 mod summary;
+mod sweep;
 #[cfg(test)]
 mod testing;
 mod threads;
@@ -39,11 +45,16 @@ export_provider!(Imap: Index, Threads, Organise, Drafts, Sending);
 impl Imap {
     /// The session of the previous call, unless that call left replies unread.
     fn session(&mut self) -> Result<&mut Session> {
-        let session = match self.session.take().filter(|session| session.link.is_in_step()) {
+        let mut session = match self.session.take().filter(|session| session.link.is_in_step()) {
             Some(session) => session,
             None => Session::connect()?,
         };
+        session.doubts.clear();
         Ok(self.session.insert(session))
+    }
+
+    pub fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        organise::mark_answered(self.session()?, ids)
     }
 }
 
@@ -82,11 +93,11 @@ impl Provider for Imap {
     }
 
     fn folders(&mut self) -> Result<Vec<Folder>> {
-        self.session()?.folders_with_counts()
+        counts::folders(self.session()?)
     }
 
     fn count_unread(&mut self, folder: &str) -> Result<u64> {
-        self.session()?.count_unread(folder)
+        counts::unread(self.session()?, folder)
     }
 
     fn search(&mut self, query: Query) -> Result<Page> {
@@ -134,8 +145,7 @@ impl Sending for Imap {
     fn send(&mut self, mail: Outgoing) -> Result<Receipt> {
         // A mistyped setting is better refused before the mail leaves than reported after.
         sent_copy::Policy::from_settings()?;
-        smtp::send(&mail)?;
-        Ok(Receipt::new(None))
+        Ok(Receipt::new(smtp::send(&mail)?))
     }
 
     fn file_copy(&mut self, mail: Outgoing) -> Result<()> {

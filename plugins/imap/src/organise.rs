@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use mailbay_sdk::provider::{Action, commit};
-use mailbay_sdk::{ErrorKind, Result};
+use mailbay_sdk::{Error, ErrorKind, Result};
 
-use crate::append;
 use crate::folders::Mailbox;
 use crate::id::Id;
 use crate::session::{Session, UIDS_PER_COMMAND};
-use crate::threads::LINK_ITEMS;
-use crate::wire::{Command, Data, Fetched, uid_set};
+use crate::wire::{Command, Fetched, is_outage, uid_set, unreadable};
+use crate::{append, copies};
 
 /// For each message that was there, its new id if it has one.
 type Changed = BTreeMap<Id, Option<Id>>;
@@ -30,6 +29,14 @@ pub fn modify(session: &mut Session, ids: &[String], action: &Action) -> Result<
         Action::Trash => Change::MoveTo(session.folder_for("trash")?),
         Action::Move(folder) => Change::MoveTo(session.folder(folder)?),
     };
+    change_all(session, ids, &change)
+}
+
+pub fn mark_answered(session: &mut Session, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+    change_all(session, ids, &Change::Flags(r"+FLAGS.SILENT (\Answered)"))
+}
+
+fn change_all(session: &mut Session, ids: &[String], change: &Change) -> Result<Vec<Result<Option<String>>>> {
     let ids: Vec<Result<Id>> = ids.iter().map(|id| Id::parse(id)).collect();
     let mut sorted: Vec<Id> = ids.iter().flatten().copied().collect();
     sorted.sort_unstable();
@@ -38,7 +45,7 @@ pub fn modify(session: &mut Session, ids: &[String], action: &Action) -> Result<
     let mut outcomes = BTreeMap::new();
     let mut mover = Mover { session, has_moved: false };
     for batch in sorted.chunk_by(|one, next| one.folder == next.folder).flat_map(|ids| ids.chunks(UIDS_PER_COMMAND)) {
-        match mover.apply(batch, &change) {
+        match mover.apply(batch, change) {
             Ok(changed) => outcomes.extend(changed.into_iter().map(|(id, new)| (id, Ok(new)))),
             Err(error) if error.kind == ErrorKind::Interrupted || !mover.session.link.is_in_step() => {
                 return Err(error);
@@ -52,9 +59,13 @@ pub fn modify(session: &mut Session, ids: &[String], action: &Action) -> Result<
 
 /// Opens the folder for writing, and fetches those of its ids that still stand for a message.
 pub fn select(session: &mut Session, folder: &Mailbox, ids: &[Id], items: &str) -> Result<Vec<(Id, Fetched)>> {
-    let fetch = Command::fetch(&uid_set(&ids.iter().map(|id| id.uid).collect::<Vec<_>>()), items);
-    let (open, replies) = session.open_and_run(folder, true, &[fetch])?;
-    let present = replies.accepted()?.fetched.into_iter().map(|fetched| (open.id(fetched.uid), fetched));
+    let uids: Vec<u32> = ids.iter().map(|id| id.uid).collect();
+    let (open, replies) = session.open_and_run(folder, true, &[Command::fetch(&uid_set(&uids), items)])?;
+    let (present, wanting) = replies.accepted()?.messages(&uids);
+    if !wanting.is_empty() {
+        return Err(unreadable());
+    }
+    let present = present.into_iter().map(|fetched| (open.id(fetched.uid), fetched));
     Ok(present.filter(|(id, fetched)| ids.contains(id) && !fetched.flags.deleted).collect())
 }
 
@@ -94,7 +105,7 @@ impl Mover<'_> {
 
     fn move_to(&mut self, folder: &Mailbox, ids: &[Id], target: &Mailbox) -> Result<Changed> {
         let uid_next = append::uid_next_if_needed(self.session, target)?;
-        let present = select(self.session, folder, ids, if uid_next.is_some() { LINK_ITEMS } else { "" })?;
+        let present = select(self.session, folder, ids, copies::ITEMS)?;
         if present.is_empty() {
             return Ok(Changed::new());
         }
@@ -107,6 +118,13 @@ impl Mover<'_> {
         if !replies.all_ok() && !self.has_moved {
             commit::abandon();
         }
+        if can_move
+            && replies.outcomes.iter().any(|outcome| outcome.is_bad)
+            && !replies.check().is_err_and(|error| is_outage(&error))
+        {
+            self.session.link.withdraw("MOVE");
+            return self.move_to(folder, ids, target);
+        }
         let replies = replies.accepted()?;
         self.has_moved = true;
         if !can_move {
@@ -117,20 +135,12 @@ impl Mover<'_> {
             })?;
         }
 
-        let mut copies = BTreeMap::new();
-        for data in replies.data {
-            if let Data::Copied { validity, uids } = data {
-                copies.extend(uids.into_iter().map(|(old, uid)| (old, Id { folder: target.key, validity, uid })));
-            }
-        }
-        if let Some(uid_next) = uid_next {
-            let mut added = append::added_since(self.session, target, uid_next)?;
-            for (id, original) in &present {
-                let index = added.iter().position(|(_, copy)| copy.header() == original.header());
-                copies.extend(index.map(|index| (id.uid, added.remove(index).0)));
-            }
-        }
-        Ok(present.into_iter().map(|(id, _)| (id, copies.get(&id.uid).copied())).collect())
+        let copies = copies::find(self.session, target, &present, &replies, uid_next).map_err(|error| {
+            let message =
+                format!("The mail was moved to {:?}, but its new id is unknown. {}", target.name, error.message);
+            Error { message, ..error }.suggest("List that folder to find it.")
+        })?;
+        Ok(present.into_iter().map(|(id, _)| id).zip(copies).collect())
     }
 }
 

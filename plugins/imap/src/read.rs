@@ -64,19 +64,19 @@ pub fn fetch_one(session: &mut Session, id: Id, items: &str) -> Result<(Mailbox,
     let folder = session.folder_of(id)?;
     let command = Command::fetch(&id.uid.to_string(), items);
     // New mail matters only if it is the one asked for.
-    let (open, mut replies) = session.read_in_unless(&folder, &[command], |replies| {
+    let (open, replies) = session.read_in_unless(&folder, &[command], |replies| {
         replies.tell_of_change() || (replies.fetched.is_empty() && replies.exists().is_some())
     })?;
     if open.validity != id.validity {
         return Err(id.gone());
     }
-    if let Some(index) = replies.fetched.iter().position(|fetched| fetched.uid == id.uid) {
-        return Ok((folder, replies.fetched.swap_remove(index)));
+    let refusal = replies.check();
+    let (mut found, wanting) = replies.messages(&[id.uid]);
+    if found.is_empty() {
+        refusal?;
+        found = session.fetch(&wanting, "")?;
     }
-    if replies.accepted()?.fetched.is_empty() {
-        return Err(id.gone());
-    }
-    Ok((folder, session.fetch(&[id.uid], "")?.pop().ok_or_else(|| id.gone())?))
+    Ok((folder, found.pop().ok_or_else(|| id.gone())?))
 }
 
 fn first_items() -> String {
@@ -110,6 +110,7 @@ fn complete(session: &mut Session, messages: &mut [Fetched]) -> Result<()> {
 
 fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
     let content = if let Some(structure) = as_parts(&fetched) {
+        header_of(&fetched).ok_or_else(|| unreadable(id))?;
         let mut parts = structure.parts();
         for part in &mut parts {
             let written =
@@ -133,12 +134,12 @@ fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
 }
 
 fn header_of(fetched: &Fetched) -> Option<&[u8]> {
-    fetched.section("HEADER").or_else(|| {
+    fetched.header().or_else(|| {
         let start = fetched.section("")?;
         start.get(..start.windows(4).position(|bytes| bytes == b"\r\n\r\n")? + 2)
     })
 }
 
-fn unreadable(id: Id) -> Error {
+pub fn unreadable(id: Id) -> Error {
     Error::other(format!("The server did not give the content of message {id}.")).suggest("Open it in a mail program.")
 }

@@ -1,14 +1,12 @@
 //! Which folder is for what: as the server says, or else by the names that mail programs use.
 
-use imap_proto::NameAttribute;
-
 use crate::folders::Mailbox;
 
 /// Each role with its attribute, and its names from the likeliest down.
-const ROLES: [(&str, NameAttribute, &str); 5] = [
+const ROLES: [(&str, &str, &str); 5] = [
     (
         "sent",
-        NameAttribute::Sent,
+        "\\Sent",
         "Sent|Sent Items|Sent Messages|Sent Mail|sent-mail|送信済み|送信済みアイテム|送信済みメール|送信済みトレイ|送信箱|\
          Skickat|Skickade|Skickade meddelanden|Skickade objekt|Gesendet|Gesendete Elemente|Gesendete Objekte|Envoyés|\
          Éléments envoyés|Enviados|Elementos enviados|Posta inviata|Verzonden items|Sendt|Lähetetyt|Отправленные|已发送|\
@@ -16,23 +14,19 @@ const ROLES: [(&str, NameAttribute, &str); 5] = [
     ),
     (
         "drafts",
-        NameAttribute::Drafts,
+        "\\Drafts",
         "Drafts|Draft|下書き|草稿|Utkast|Entwürfe|Brouillons|Borradores|Bozze|Concepten|Kladder|Luonnokset|Черновики|草稿箱",
     ),
-    (
-        "archive",
-        NameAttribute::Archive,
-        "Archive|Archives|アーカイブ|Arkiv|Archiv|Archivo|Archivio|Archief|Arkisto|Архив|归档",
-    ),
+    ("archive", "\\Archive", "Archive|Archives|アーカイブ|Arkiv|Archiv|Archivo|Archivio|Archief|Arkisto|Архив|归档"),
     (
         "junk",
-        NameAttribute::Junk,
+        "\\Junk",
         "Junk|Spam|Junk Email|Junk E-mail|Junk Mail|Bulk|Bulk Mail|迷惑メール|Skräppost|Courrier indésirable|\
          Correo no deseado|Roskaposti|Спам|垃圾邮件",
     ),
     (
         "trash",
-        NameAttribute::Trash,
+        "\\Trash",
         "Trash|Deleted Items|Deleted Messages|Deleted|Bin|ゴミ箱|ごみ箱|削除済みアイテム|Papperskorg|Papperskorgen|Borttaget|\
          Borttagna objekt|Papierkorb|Gelöschte Elemente|Corbeille|Papelera|Cestino|Prullenbak|Roskakori|Корзина|已删除",
     ),
@@ -48,7 +42,7 @@ pub fn assign(folders: &mut [Mailbox], is_gmail: bool) {
         }
     };
     for (role, attribute, _) in &ROLES {
-        give(*role, &|folder| folder.attributes.contains(attribute));
+        give(*role, &|folder| folder.has(attribute));
     }
     give("archive", &|folder| is_gmail && folder.shows_all());
     for (role, _, names) in &ROLES {

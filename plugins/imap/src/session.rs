@@ -1,12 +1,14 @@
 //! A connection, and the folder that is open on it.
 
+use std::collections::BTreeSet;
+
 use mailbay_sdk::host::required_setting;
 use mailbay_sdk::{Error, ErrorKind, Result};
 
 use crate::folders::Mailbox;
 use crate::id::{FolderKey, Id};
 use crate::search::Memory;
-use crate::wire::{Command, Data, Fetched, Link, Replies, uid_set};
+use crate::wire::{Command, Data, Fetched, Link, Replies, is_outage, uid_set, unreadable};
 
 /// Keeps a command under the 8,000 bytes that RFC 7162 advises, however scattered its UIDs.
 pub const UIDS_PER_COMMAND: usize = 500;
@@ -20,6 +22,8 @@ pub struct Session {
     /// As last listed; empty before that.
     pub folders: Vec<Mailbox>,
     pub memory: Memory,
+    /// Why the present call's answer may be incomplete.
+    pub doubts: BTreeSet<String>,
     /// Opening a large folder is slow, so it stays open between calls.
     open: Option<Open>,
 }
@@ -43,16 +47,41 @@ impl Open {
 impl Session {
     pub fn connect() -> Result<Self> {
         let account = format!("{}\0{}", required_setting("HOST")?, required_setting("USER")?).to_lowercase();
-        Ok(Self { link: Link::connect()?, account, folders: Vec::new(), memory: Memory::default(), open: None })
+        let mut link = Link::connect()?;
+        // iCloud's SORT does not sort.
+        if link.offers("XAPPLEPUSHSERVICE") {
+            link.withdraw("ESORT");
+        }
+        Ok(Self { link, account, folders: Vec::new(), memory: Memory::default(), doubts: BTreeSet::new(), open: None })
     }
 
     /// Runs commands where the session stands.
     pub fn run(&mut self, commands: &[Command]) -> Result<Replies> {
-        let replies = self.link.exchange(commands)?;
+        let replies = self.exchange(&[commands])?.pop().ok_or_else(unreadable)?;
+        // What could not be read may have been the folder's new size.
+        self.open = self.open.filter(|_| !replies.data.contains(&Data::Unreadable));
         if let (Some(open), Some(exists)) = (&mut self.open, replies.exists()) {
             open.exists = exists;
         }
         Ok(replies)
+    }
+
+    fn exchange(&mut self, groups: &[&[Command]]) -> Result<Vec<Replies>> {
+        let replies = self.link.exchange(groups)?;
+        if replies.iter().flat_map(|group| &group.fetched).any(Fetched::is_undated) {
+            self.doubts.insert("The arrival time of some mail is unreadable, so it is placed as the oldest.".into());
+        }
+        Ok(replies)
+    }
+
+    /// Notes that older mail may be out of reach, since Yahoo shows only so much of a folder.
+    pub fn doubt_if_full(&mut self, folder: &Mailbox, open: Open) {
+        if self.link.offered_number("MESSAGELIMIT").is_some_and(|limit| open.exists >= limit) {
+            self.doubts.insert(format!(
+                "This server may show only the newest {} messages of {:?}. Look for older mail in its webmail.",
+                open.exists, folder.name
+            ));
+        }
     }
 
     /// The folder's state, if it is the open one. Mail may have come or gone since.
@@ -68,26 +97,46 @@ impl Session {
     /// Opens the folder afresh and runs the commands in the same round trip. They must change
     /// nothing, since they leave before the folder's UIDVALIDITY is known.
     pub fn open_and_run(&mut self, folder: &Mailbox, writable: bool, commands: &[Command]) -> Result<(Open, Replies)> {
+        self.open_each(&[(folder, commands)], writable)?.pop().ok_or_else(unreadable)?
+    }
+
+    /// The same for several folders, one after another, still in one round trip.
+    pub fn open_each(
+        &mut self,
+        visits: &[(&Mailbox, &[Command])],
+        writable: bool,
+    ) -> Result<Vec<Result<(Open, Replies)>>> {
         self.open = None;
-        let open = Command::new(if writable { "SELECT" } else { "EXAMINE" }).string(&folder.wire_name);
-        let mut replies = self.link.exchange(&[&[open], commands].concat())?;
+        let open =
+            |folder: &Mailbox| Command::new(if writable { "SELECT" } else { "EXAMINE" }).string(&folder.wire_name);
+        let groups: Vec<_> = visits.iter().map(|&(folder, commands)| [&[open(folder)], commands].concat()).collect();
+        let replies = self.exchange(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        Ok(visits.iter().zip(replies).map(|((folder, _), replies)| self.opened(folder, writable, replies)).collect())
+    }
+
+    fn opened(&mut self, folder: &Mailbox, writable: bool, mut replies: Replies) -> Result<(Open, Replies)> {
+        self.open = None;
         let opened = replies.outcomes.remove(0);
-        if let Err(error) = opened.check() {
+        let exists = folder.check(&opened).and_then(|()| replies.exists().ok_or_else(unreadable)).map_err(|error| {
             self.folders.clear();
-            return Err(Error { message: format!("Cannot open {:?}. {}", folder.name, error.message), ..error });
-        }
-        let exists = replies.exists().unwrap_or_default();
-        let mut open = Open { key: folder.key, validity: 0, exists, uid_next: None };
+            Error { message: format!("Cannot open {:?}. {}", folder.name, error.message), ..error }
+        })?;
+        let (mut validity, mut uid_next) = (None, None);
         for data in &replies.data {
             match *data {
-                Data::UidValidity(validity) => open.validity = validity,
-                Data::UidNext(uid) => open.uid_next = Some(uid),
+                Data::UidValidity(given) => validity = Some(given),
+                Data::UidNext(uid) => uid_next = Some(uid),
                 _ => {}
             }
         }
-        self.open = Some(open);
+        if validity.is_none() {
+            self.doubts.insert("The server gave no readable UIDVALIDITY, so these ids may not last.".into());
+        }
+        let open = Open { key: folder.key, validity: validity.unwrap_or(0), exists, uid_next };
+        // Ids that cannot be checked are doubted afresh in each call.
+        self.open = Some(open).filter(|_| validity.is_some() && !replies.data.contains(&Data::Unreadable));
         // There a server may answer OK to a change, and not make it.
-        if writable && opened.text.to_ascii_uppercase().starts_with("[READ-ONLY]") {
+        if writable && opened.text.to_ascii_uppercase().replace(' ', "").starts_with("[READ-ONLY]") {
             return Err(Error::new(ErrorKind::Denied, format!("The server lets {:?} only be read.", folder.name)));
         }
         Ok((open, replies))
@@ -108,7 +157,10 @@ impl Session {
     ) -> Result<(Open, Replies)> {
         if self.state_of(folder).is_some() {
             let mut replies = self.run(&[&[Command::new("NOOP")], commands].concat())?;
-            let is_alive = replies.outcomes.remove(0).ok;
+            let is_alive = match replies.outcomes.remove(0).check_basic() {
+                Err(error) if is_outage(&error) => return Err(error),
+                outcome => outcome.is_ok(),
+            };
             if is_alive && is_stale(&replies) {
                 replies = self.run(commands)?;
             }
@@ -126,10 +178,13 @@ impl Session {
         match folders.iter().find(|folder| self.state_of(folder).is_some()) {
             None => self.run(&commands),
             Some(_) if self.link.offers("UNSELECT") => {
-                self.open = None;
                 let mut replies = self.run(&[&[Command::new("UNSELECT")], &commands[..]].concat())?;
-                replies.outcomes.remove(0);
-                Ok(replies)
+                if replies.outcomes.remove(0).ok {
+                    self.open = None;
+                    return Ok(replies);
+                }
+                self.link.withdraw("UNSELECT");
+                self.status(folders, items)
             }
             // CLOSE is no substitute: it may erase the mail that is flagged deleted.
             Some(open) => Ok(self.open_and_run(open, false, &commands)?.1),
@@ -143,35 +198,47 @@ impl Session {
         for batch in uids.chunks(UIDS_PER_COMMAND * FETCHES_PER_WRITE) {
             let commands = batch.chunks(UIDS_PER_COMMAND).map(|uids| Command::fetch(&uid_set(uids), items));
             let replies = self.run(&commands.collect::<Vec<_>>())?;
-            let refusal = replies.outcomes.iter().find_map(|outcome| outcome.check().err());
-            let is_damaged = refusal.is_some() || replies.fetched.iter().any(|fetched| !fetched.is_placed());
-            let mut missing = std::collections::BTreeSet::from_iter(batch.iter().copied());
-            found.extend(
-                replies.fetched.into_iter().filter(|fetched| fetched.is_placed() && missing.remove(&fetched.uid)),
-            );
-            match refusal {
-                Some(error) if error.kind == ErrorKind::Busy || items.is_empty() => return Err(error),
-                _ if is_damaged && !items.is_empty() => found.extend(self.fetch(&Vec::from_iter(missing), "")?),
-                _ => {}
+            let refusal = replies.check().err();
+            let (messages, wanting) = replies.messages(batch);
+            found.extend(messages);
+            match (refusal, items.strip_suffix(" PREVIEW")) {
+                (Some(error), _) if is_outage(&error) || items.is_empty() => return Err(error),
+                _ if wanting.is_empty() => {}
+                _ if items.is_empty() => return Err(unreadable()),
+                (Some(_), Some(others)) => {
+                    self.link.withdraw("PREVIEW");
+                    found.extend(self.fetch(&wanting, others)?);
+                }
+                _ => found.extend(self.fetch(&wanting, "")?),
             }
         }
         found.sort_by_key(|fetched| std::cmp::Reverse(fetched.order()));
         Ok(found)
     }
 
-    /// Fetches other items for each message of the open folder, and adds the sections to it.
+    /// Fetches other items for each message of the open folder, and adds the sections that come to it.
     pub fn add_sections(&mut self, messages: &mut [Fetched], items: impl Fn(&Fetched) -> Option<String>) -> Result<()> {
-        let wanted =
-            messages.iter().filter_map(|message| Some(Command::fetch(&message.uid.to_string(), &items(message)?)));
-        let commands: Vec<Command> = wanted.collect();
+        let commands = section_fetches(messages, items);
         if commands.is_empty() {
             return Ok(());
         }
-        for fetched in self.run(&commands)?.fetched {
-            if let Some(message) = messages.iter_mut().find(|message| message.uid == fetched.uid) {
-                message.sections.extend(fetched.sections);
-            }
+        let replies = self.run(&commands)?;
+        match replies.check() {
+            Err(error) if is_outage(&error) => return Err(error),
+            _ => join_sections(messages, replies),
         }
         Ok(())
+    }
+}
+
+pub fn section_fetches(messages: &[Fetched], items: impl Fn(&Fetched) -> Option<String>) -> Vec<Command> {
+    messages.iter().filter_map(|message| Some(Command::fetch(&message.uid.to_string(), &items(message)?))).collect()
+}
+
+pub fn join_sections(messages: &mut [Fetched], replies: Replies) {
+    for fetched in replies.fetched {
+        if let Some(message) = messages.iter_mut().find(|message| message.uid == fetched.uid) {
+            message.sections.extend(fetched.sections);
+        }
     }
 }

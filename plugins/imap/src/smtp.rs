@@ -21,7 +21,8 @@ pub struct Reply {
     text: String,
 }
 
-pub fn send(mail: &Outgoing) -> Result<()> {
+/// Gives the Message-ID that the mail left with, if the server replaced ours.
+pub fn send(mail: &Outgoing) -> Result<Option<String>> {
     if let Some(address) = addresses(mail).find(|address| !fits_envelope(address)) {
         return Err(Error::invalid(format!("{address:?} is not an address that mail can be sent to or from.")));
     }
@@ -34,7 +35,7 @@ pub fn send(mail: &Outgoing) -> Result<()> {
 }
 
 impl Smtp {
-    fn submit(&mut self, mail: &Outgoing) -> Result<()> {
+    fn submit(&mut self, mail: &Outgoing) -> Result<Option<String>> {
         self.ask(&self.mail_from(mail)?)?.expect(2, &format!("the sender {}", mail.sender))?;
         self.name_recipients(&mail.recipients)?;
         self.ask("DATA\r\n")?.expect(3, "the mail")?;
@@ -46,7 +47,8 @@ impl Smtp {
             let message = format!("The SMTP server lost track of the mail: {} {}", reply.code, reply.text);
             return Err(Error::new(ErrorKind::Interrupted, message));
         }
-        reply.expect(2, "the mail").inspect_err(|_| commit::abandon())
+        reply.expect(2, "the mail").inspect_err(|_| commit::abandon())?;
+        Ok(reply.message_id().filter(|id| *id != mail.message_id).map(String::from))
     }
 
     fn mail_from(&self, mail: &Outgoing) -> Result<String> {
@@ -132,6 +134,13 @@ impl Reply {
         }
     }
 
+    /// Exchange names it: `2.0.0 OK <id@host> [Hostname=host]`. What other servers put in brackets may be an address.
+    fn message_id(&self) -> Option<&str> {
+        let (id, rest) = self.text.split_once('<')?.1.split_once('>')?;
+        let is_exchange = ["[Hostname=", "[InternalId="].iter().any(|sign| rest.trim_start().starts_with(sign));
+        (is_exchange && id.contains('@') && id.bytes().all(|byte| byte.is_ascii_graphic())).then_some(id)
+    }
+
     /// A server that passes mail straight on answers 421, or with a routing status (4.4.x), when it
     /// loses the next hop, which may have taken the mail by then.
     fn leaves_doubt(&self) -> bool {
@@ -143,8 +152,18 @@ fn addresses(mail: &Outgoing) -> impl Iterator<Item = &String> {
     mail.recipients.iter().chain([&mail.sender])
 }
 
+/// Whether the address stays one argument between angle brackets. A local part in quotes may hold any printable text.
 fn fits_envelope(address: &str) -> bool {
-    address.contains('@') && !address.contains(|character: char| character.is_control() || "<>".contains(character))
+    let Some((local, domain)) = address.rsplit_once('@') else { return false };
+    let is_plain = |text: &str| !text.contains(['<', '>', '"', ' ']);
+    let is_quoted = |text: &str| {
+        let content = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        content.is_some_and(|content| {
+            let unescaped = content.replace(r"\\", "").replace("\\\"", "");
+            !unescaped.contains('"') && !unescaped.ends_with('\\')
+        })
+    };
+    !address.contains(char::is_control) && is_plain(domain) && (is_plain(local) || is_quoted(local))
 }
 
 /// Ends every line with CRLF and doubles a leading dot, so that no server can see the mail end early.
@@ -170,6 +189,18 @@ mod tests {
 
     use super::*;
     use crate::testing::{damaged, seeded};
+
+    #[test]
+    fn a_quoted_local_part_fits_the_envelope_only_if_its_quotes_close() {
+        for address in [r#""taro..yamada"@example.com"#, r#""a <b>@\"c\\"@example.com"#, "åsa@example.com"] {
+            assert!(fits_envelope(address), "{address}");
+        }
+        for address in
+            [r#""a"> X="b"@example.com"#, r#""a\"@example.com"#, r#""a@example.com"#, "\"a\r\n\"@example.com"]
+        {
+            assert!(!fits_envelope(address), "{address}");
+        }
+    }
 
     proptest! {
         #![proptest_config(seeded())]

@@ -25,25 +25,29 @@ pub fn add_starts(session: &mut Session, messages: &mut [Fetched]) -> Result<()>
     if !session.link.is_in_step() {
         return Ok(());
     }
-    session.add_sections(messages, |message| {
-        let (section, length) = start_of(message).filter(|(section, _)| message.section(section).is_none())?;
-        Some(format!("BODY.PEEK[{section}]<0.{length}>"))
-    })
+    session.add_sections(messages, wanted_start)
+}
+
+/// What to fetch for a message's snippet, if anything is wanting.
+pub fn wanted_start(message: &Fetched) -> Option<String> {
+    let (section, length) = start_of(message).filter(|(section, _)| message.section(section).is_none())?;
+    Some(format!("BODY.PEEK[{section}]<0.{length}>"))
 }
 
 /// The message for a list, with a warning if the server's description of it could not be read.
 pub fn summarise(folder: &Mailbox, id: Id, fetched: &Fetched) -> (Message, Option<String>) {
     let start = start_of(fetched).and_then(|(section, _)| Some((section, fetched.section(section)?)));
+    let header = fetched.header().unwrap_or_default();
     let Some(structure) = &fetched.structure else {
-        let raw = start.map_or(fetched.header(), |(_, bytes)| bytes).to_vec();
+        let raw = start.map_or(header, |(_, bytes)| bytes).to_vec();
         let warning =
             format!("The server's description of message {id} is unreadable, so its summary may be incomplete.");
         return (message(folder, id, fetched, Content::Raw(raw)), Some(warning));
     };
     let mut parts = structure.parts();
     for part in &mut parts {
-        if part.depth == 0 && !fetched.header().trim_ascii().is_empty() {
-            part.headers = [fetched.header().trim_ascii_end(), b"\r\n", &part.headers].concat();
+        if part.depth == 0 && !header.trim_ascii().is_empty() {
+            part.headers = [header.trim_ascii_end(), b"\r\n", &part.headers].concat();
         }
         if let Some((_, bytes)) = start.filter(|(section, _)| *section == part.id) {
             part.body = Some(Body { bytes: bytes.to_vec(), encoding: Encoding::Wire });
@@ -52,13 +56,15 @@ pub fn summarise(folder: &Mailbox, id: Id, fetched: &Fetched) -> (Message, Optio
     let mut message = message(folder, id, fetched, Content::Parts(parts));
     message.preview = preview(fetched).map(String::from);
     message.has_attachments = Some(structure.has_attachments());
-    (message, None)
+    let is_wanting = fetched.header().is_none() || wanted_start(fetched).is_some();
+    (message, is_wanting.then(|| format!("The server did not give all of the summary of message {id}.")))
 }
 
 pub fn message(folder: &Mailbox, id: Id, fetched: &Fetched, content: Content) -> Message {
     Message::new(id.to_string(), &folder.name, fetched.arrival, content)
         .marked("unread", !fetched.flags.seen)
         .marked("flagged", fetched.flags.flagged)
+        .marked("answered", fetched.flags.answered)
         // A draft that was sent or replaced may linger, flagged deleted, and must not be sent from.
         .marked("draft", !fetched.flags.deleted && (fetched.flags.draft || folder.role == Some("drafts")))
 }

@@ -4,18 +4,17 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use mail_parser::{HeaderValue, MessageParser};
 use mailbay_sdk::provider::Page;
-use mailbay_sdk::{Result, Timestamp};
+use mailbay_sdk::{ErrorKind, Result};
 
-use crate::clock::Clock;
+use crate::clock::{Batches, Clock};
 use crate::folders::Mailbox;
-use crate::id::Id;
+use crate::id::{FolderKey, Id};
+use crate::links::{LINK_ITEMS, Links};
 use crate::read;
-use crate::session::Session;
-use crate::wire::{Command, Fetched};
+use crate::session::{Open, Session};
+use crate::wire::{Command, Fetched, is_outage};
 
-pub const LINK_ITEMS: &str = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO REFERENCES SUBJECT)]";
 /// The most messages given of one conversation.
 const MAX_MESSAGES: usize = 100;
 /// The most messages of one folder that are looked at for sharing the subject, or for being recent.
@@ -24,19 +23,9 @@ const MAX_IDS_PER_SEARCH: usize = 15;
 /// Replies that name only their parent are followed this far.
 const MAX_PASSES: usize = 5;
 
-/// What ties a message to others.
-#[derive(Clone, Default)]
-pub struct Links {
-    pub own: Option<String>,
-    /// Oldest first.
-    ancestors: Vec<String>,
-    /// Without `Re:` and the like.
-    subject: String,
-    arrival: Timestamp,
-}
-
 struct Conversation {
     seed: Id,
+    /// Empty if it cannot be searched for.
     subject: String,
     candidates: BTreeMap<Id, Links>,
     /// The Message-IDs known to belong.
@@ -49,6 +38,7 @@ struct Conversation {
 pub fn thread(session: &mut Session, id: &str) -> Result<Page> {
     let seed = Id::parse(id)?;
     let (home, fetched) = read::fetch_one(session, seed, LINK_ITEMS)?;
+    fetched.header().ok_or_else(|| read::unreadable(seed))?;
     let mut folders = session.searchable_folders()?;
     folders.retain(|folder| folder.key != home.key && folder.role != Some("drafts"));
     folders.insert(0, home);
@@ -78,6 +68,7 @@ pub fn thread(session: &mut Session, id: &str) -> Result<Page> {
             }
         }
     }
+    page.warnings.extend(std::mem::take(&mut session.doubts));
     page.messages.sort_by_cached_key(|message| members.iter().position(|id| id.to_string() == message.id));
     Ok(page)
 }
@@ -107,22 +98,37 @@ impl Conversation {
             }
             let is_found = |id: &String| self.candidates.values().any(|links| links.own.as_ref() == Some(id));
             let seeks_only_replies = pass > 0 && ids.iter().all(is_found);
-            for folder in folders {
-                let is_likely = folder.role.is_some() || self.candidates.keys().any(|id| id.folder == folder.key);
-                if seeks_only_replies && !is_likely {
-                    continue;
-                }
-                if clock.is_running_out() {
-                    warnings.push("Time ran out before every folder was searched for this conversation.".into());
-                    return Ok(());
-                }
-                match self.search(session, folder, &ids, pass == 0) {
-                    Err(error) if session.link.is_in_step() => {
-                        warnings.push(format!("{:?} was not searched. {}", folder.name, error.message));
+            let is_likely = |folder: &&Mailbox| {
+                !seeks_only_replies || folder.role.is_some() || self.candidates.keys().any(|id| id.folder == folder.key)
+            };
+            let (folders, members) = (folders.iter().filter(is_likely).collect::<Vec<_>>(), self.members().len());
+            // The seed's folder goes by itself, since it shows what the server can search for.
+            let (home, others) = folders.split_at(1);
+            for batch in [home].into_iter().chain(Batches::of(others)) {
+                let is_sweepable = batch.len() > 1 && !clock.is_running_out();
+                let swept = if is_sweepable { self.sweep(session, batch, &ids, pass == 0)? } else { Vec::new() };
+                for folder in batch.iter().filter(|folder| !swept.contains(&folder.key)) {
+                    if clock.is_running_out() {
+                        warnings.push("Time ran out before every folder was searched for this conversation.".into());
+                        self.link();
+                        return Ok(());
                     }
-                    outcome => outcome?,
+                    match self.search(session, folder, &ids, pass == 0) {
+                        Err(error) if session.link.is_in_step() && error.kind != ErrorKind::Interrupted => {
+                            warnings.push(format!("{:?} was not searched. {}", folder.name, error.message));
+                            if is_outage(&error) {
+                                warnings.push("The server is busy, so the search went no further.".into());
+                                self.link();
+                                return Ok(());
+                            }
+                        }
+                        outcome => outcome?,
+                    }
                 }
                 self.link();
+            }
+            if pass + 1 == MAX_PASSES && self.members().len() > members {
+                warnings.push("The chain of replies was not followed to its end.".into());
             }
         }
         if !self.finds_headers {
@@ -134,30 +140,81 @@ impl Conversation {
     }
 
     fn search(&mut self, session: &mut Session, folder: &Mailbox, ids: &[String], is_first_pass: bool) -> Result<()> {
-        let (open, replies) = session.read_in(folder, &[Command::search(&header_keys(ids))])?;
-        let mut uids = replies.matches();
-        if is_first_pass && open.exists > 0 {
-            let is_named = self.candidates.get(&self.seed).is_some_and(|links| links.own.is_some());
-            if folder.key == self.seed.folder && is_named {
-                self.finds_headers = uids.contains(&self.seed.uid);
+        let is_trial = is_first_pass && folder.key == self.seed.folder;
+        let (open, replies) = session.read_in(folder, &[header_search(ids)])?;
+        let mut uids = match replies.matches() {
+            Err(error) if !is_outage(&error) && (is_trial || !self.finds_headers) => {
+                self.finds_headers = false;
+                Vec::new()
             }
-            let mut searches = Vec::new();
-            if !self.subject.is_empty() {
-                searches.push(Command::search(&Command::new("SUBJECT").string(&self.subject)));
+            uids => uids?,
+        };
+        if is_trial && self.candidates.get(&self.seed).is_some_and(|links| links.own.is_some()) {
+            self.finds_headers = uids.contains(&self.seed.uid);
+        }
+        if is_first_pass && open.exists > 0 {
+            if let Some(search) = self.subject_search() {
+                match session.run(&[search])?.matches() {
+                    // Exchange searches only for ASCII. The ids find the same mail, in more passes.
+                    Err(error) if !is_outage(&error) && !self.subject.is_ascii() => self.subject.clear(),
+                    matches => {
+                        let mut matches = matches?;
+                        matches.sort_unstable();
+                        uids.extend(matches.iter().rev().take(MAX_CANDIDATES));
+                    }
+                }
             }
             if !self.finds_headers {
-                searches.push(last_messages(open.exists, MAX_CANDIDATES as u32));
-            }
-            for search in searches {
-                let mut matches = session.run(&[search])?.matches();
-                matches.sort_unstable();
-                uids.extend(matches.iter().rev().take(MAX_CANDIDATES));
+                uids.extend(session.run(&[last_messages(open.exists)])?.matches()?);
             }
         }
         uids.retain(|&uid| !self.candidates.contains_key(&open.id(uid)));
-        let found = session.fetch(&uids, LINK_ITEMS)?.into_iter().filter(|fetched| !fetched.flags.deleted);
-        self.candidates.extend(found.map(|fetched| (open.id(fetched.uid), Links::of(&fetched))));
+        let found = session.fetch(&uids, LINK_ITEMS)?;
+        self.take_in(session, folder, open, &found);
         Ok(())
+    }
+
+    /// Searches the folders together, and gives those that need no search of their own.
+    fn sweep(
+        &mut self,
+        session: &mut Session,
+        folders: &[&Mailbox],
+        ids: &[String],
+        is_first_pass: bool,
+    ) -> Result<Vec<FolderKey>> {
+        let by_header = self.finds_headers.then(|| header_search(ids));
+        let searches: Vec<_> = by_header.into_iter().chain(self.subject_search().filter(|_| is_first_pass)).collect();
+        let mut swept = session.search_each(folders.iter().copied(), |_| searches.clone())?;
+        if !self.finds_headers {
+            // The last messages of a small folder are all of them.
+            let small = swept.iter().filter(|one| one.open.exists as usize <= MAX_CANDIDATES).map(|one| one.folder);
+            swept = session.search_each(small.collect::<Vec<_>>(), |_| vec![Command::new("UID SEARCH ALL")])?;
+        }
+        swept.retain(|one| one.uids.len() <= MAX_CANDIDATES);
+        for one in &mut swept {
+            one.uids.retain(|&uid| !self.candidates.contains_key(&one.open.id(uid)));
+        }
+        session.fetch_each(&mut swept, LINK_ITEMS)?;
+        for one in &swept {
+            self.take_in(session, one.folder, one.open, &one.messages);
+        }
+        Ok(swept.iter().map(|one| one.folder.key).collect())
+    }
+
+    fn subject_search(&self) -> Option<Command> {
+        (!self.subject.is_empty()).then(|| Command::search(&Command::new("SUBJECT").string(&self.subject)))
+    }
+
+    fn take_in(&mut self, session: &mut Session, folder: &Mailbox, open: Open, found: &[Fetched]) {
+        session.doubt_if_full(folder, open);
+        for fetched in found.iter().filter(|fetched| !fetched.flags.deleted) {
+            if fetched.header().is_none() {
+                session
+                    .doubts
+                    .insert(format!("The server did not give the headers of some mail in {:?}.", folder.name));
+            }
+            self.candidates.insert(open.id(fetched.uid), Links::of(fetched));
+        }
     }
 
     /// Takes in every candidate that shares an id with the conversation.
@@ -187,42 +244,13 @@ impl Conversation {
     }
 }
 
-impl Links {
-    pub fn of(fetched: &Fetched) -> Self {
-        let Some(message) = MessageParser::new().parse_headers(fetched.header()) else {
-            return Self { arrival: fetched.arrival, ..Self::default() };
-        };
-        let ids = |header: &HeaderValue| -> Vec<String> {
-            header.as_text_list().unwrap_or_default().iter().map(ToString::to_string).collect()
-        };
-        let mut ancestors = [ids(message.references()), ids(message.in_reply_to())].concat();
-        ancestors.retain(|id| is_searchable(id));
-        ancestors.dedup();
-        Self {
-            own: message.message_id().filter(|id| is_searchable(id)).map(String::from),
-            ancestors,
-            subject: message.thread_name().unwrap_or_default().into(),
-            arrival: fetched.arrival,
-        }
-    }
-
-    fn ids(&self) -> impl Iterator<Item = &String> {
-        self.own.iter().chain(&self.ancestors)
-    }
+/// A search for the last messages that were added to a folder of this size.
+fn last_messages(exists: u32) -> Command {
+    Command::new(format!("UID SEARCH {}:*", exists.saturating_sub(MAX_CANDIDATES as u32) + 1))
 }
 
-/// A search for the last `count` messages that were added to a folder of this size.
-pub fn last_messages(exists: u32, count: u32) -> Command {
-    Command::new(format!("UID SEARCH {}:*", exists.saturating_sub(count) + 1))
-}
-
-fn is_searchable(id: &str) -> bool {
-    (3..=250).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic())
-}
-
-fn header_keys(ids: &[String]) -> Command {
-    let keys: Vec<_> =
-        ids.iter().flat_map(|id| ["Message-ID", "In-Reply-To", "References"].map(|name| (name, id))).collect();
-    let ors = (1..keys.len()).fold(Command::default(), |command, _| command.syntax("OR"));
-    keys.iter().fold(ors, |command, (name, id)| command.syntax("HEADER").syntax(name).string(id))
+fn header_search(ids: &[String]) -> Command {
+    let key = |name, id| Command::new("HEADER").syntax(name).string(id);
+    let keys = ids.iter().flat_map(|id| ["Message-ID", "In-Reply-To", "References"].map(|name| key(name, id)));
+    Command::search(&Command::any_of(&keys.collect::<Vec<_>>()))
 }

@@ -106,7 +106,7 @@ impl Filter {
         if self.outside_inbox {
             keys = keys.syntax("X-GM-RAW").string("-in:inbox");
         }
-        self.terms.iter().fold(keys, |keys, term| term.add_to(keys))
+        self.terms.iter().fold(keys, |keys, term| keys.then(&any_holds(term.names(), &term.text)))
     }
 
     /// Whether a message lies between the bounds, to the millisecond.
@@ -117,21 +117,28 @@ impl Filter {
     }
 
     pub fn is_too_old(&self, message: &Fetched) -> bool {
-        self.since.is_some_and(|since| message.arrival < since)
+        !message.is_undated() && self.since.is_some_and(|since| message.arrival < since)
+    }
+
+    /// The server should have seen to this, but not every one does.
+    pub fn accepts_flags(&self, message: &Fetched) -> bool {
+        (self.with_deleted || !message.flags.deleted) && !(self.unread && message.flags.seen)
     }
 
     /// Whether a message that the server matched is wanted. One whose structure is unreadable may be.
     pub fn accepts(&self, open: Open, message: &Fetched) -> bool {
         let has_attachments = message.structure.as_ref().map(Structure::has_attachments);
         self.spans(open, message)
+            && self.accepts_flags(message)
             && self.has_attachment.zip(has_attachments).is_none_or(|(wanted, has)| wanted == has)
             && super::local::matches(&self.local_terms, message)
     }
 }
 
 impl Term {
-    fn add_to(&self, mut keys: Command) -> Command {
-        let names: &[&str] = match self.field {
+    /// The search keys under which it is looked for.
+    pub fn names(&self) -> &'static [&'static str] {
+        match self.field {
             // TEXT also matches the words of every other header, such as "message" or "plain". Those
             // are ASCII, and other text is worth sending only once, as it may cost a round trip.
             Field::Anywhere if self.text.is_ascii() => &["SUBJECT", "FROM", "TO", "CC", "BODY"],
@@ -139,15 +146,12 @@ impl Term {
             Field::Sender => &["FROM"],
             Field::Recipient => &["TO", "CC"],
             Field::Subject => &["SUBJECT"],
-        };
-        for (index, name) in names.iter().enumerate() {
-            if index + 1 < names.len() {
-                keys = keys.syntax("OR");
-            }
-            keys = keys.syntax(name).string(&self.text);
         }
-        keys
     }
+}
+
+pub fn any_holds(names: &[&str], text: &str) -> Command {
+    Command::any_of(&names.iter().map(|name| Command::new(name).string(text)).collect::<Vec<_>>())
 }
 
 /// None for a day that servers cannot count, where the check of the arrival time must do alone.

@@ -1,4 +1,4 @@
-//! Searching here, for servers such as Exchange that search only for ASCII.
+//! Searching here, for servers such as Exchange that search only for ASCII, and checking what a server found.
 
 use mail_parser::{Address, MessageParser};
 
@@ -26,6 +26,21 @@ pub fn matches(terms: &[Term], fetched: &Fetched) -> bool {
             Field::Subject => &[subject],
         };
         places.iter().any(|place| place.to_lowercase().contains(&term.text.to_lowercase()))
+    })
+}
+
+/// Whether a summary's headers show that a term is not there. Servers differ over spaces and punctuation.
+pub fn plainly_lacks(terms: &[Term], fetched: &Fetched) -> bool {
+    let mut terms = terms.iter().filter(|term| matches!(term.field, Field::Sender | Field::Subject)).peekable();
+    let Some(header) = fetched.header().filter(|_| terms.peek().is_some()) else { return false };
+    let Some(message) = MessageParser::new().parse_headers(header) else { return false };
+    terms.any(|term| {
+        let place = match term.field {
+            Field::Subject => message.subject().unwrap_or_default().into(),
+            _ => names(message.from()) + message.header_raw("From").unwrap_or_default(),
+        };
+        let (place, text) = (place.to_lowercase(), term.text.to_lowercase());
+        text.split(|character: char| !character.is_alphanumeric()).any(|word| !place.contains(word))
     })
 }
 

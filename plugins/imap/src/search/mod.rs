@@ -1,22 +1,26 @@
 //! Lists and searches, newest first by arrival.
 //!
 //! A folder is searched in the cheapest way that gives a certain answer: from its [`recent`] mail,
-//! as one [`saved`] page, or by a [`scan`], which works on every server.
+//! as one [`saved`] page, together with [`many`] others, or by a [`scan`], which works on every server.
 
 mod filter;
+mod listing;
 mod local;
+mod many;
 mod recent;
 mod saved;
 mod scan;
+mod words;
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use filter::Filter;
-use mailbay_sdk::provider::{Message, Page, Query};
+pub use listing::page;
+use mailbay_sdk::provider::Query;
 use mailbay_sdk::{Error, ErrorKind, Result};
+pub use scan::SILENT_CAP;
 
 use crate::folders::Mailbox;
-use crate::id::Id;
 use crate::session::{Open, Session};
 use crate::summary;
 use crate::wire::Fetched;
@@ -27,6 +31,7 @@ pub struct Memory {
     recent: Option<recent::Recent>,
     /// Whether the server can save just a page of its results; unknown until tried.
     saves_pages: Option<bool>,
+    heed: words::Heed,
 }
 
 /// The newest matches in one folder.
@@ -45,51 +50,6 @@ impl Found {
         messages.truncate(limit);
         Self { open, messages, more, warnings: Vec::new() }
     }
-}
-
-pub fn page(session: &mut Session, query: Query) -> Result<Page> {
-    let limit = query.limit.max(1) as usize;
-    let mut filter = Filter::new(query.criteria, query.after)?;
-    let folders = match &query.folder {
-        Some(name) => vec![session.folder(name)?],
-        None => session.searchable_folders()?,
-    };
-    let mut page = Page::new(Vec::new(), false);
-    let mut listed: Vec<(Id, Message, Option<String>)> = Vec::new();
-    for (index, folder) in folders.iter().enumerate() {
-        // The host ends a read just before the call's time is up, which leaves the link out of step.
-        if !session.link.is_in_step() {
-            page.warnings.push(unsearched(folders.iter().skip(index)));
-            break;
-        }
-        filter.outside_inbox = index > 0 && folder.shows_all();
-        let found = match summaries(session, folder, &filter, limit) {
-            Ok(found) => found,
-            Err(error) if index == 0 || error.kind == ErrorKind::Interrupted => return Err(error),
-            Err(error) => {
-                page.warnings.push(format!("{:?} was not searched. {}", folder.name, error.message));
-                continue;
-            }
-        };
-        listed.extend(found.messages.iter().map(|fetched| {
-            let id = found.open.id(fetched.uid);
-            let (message, warning) = summary::summarise(folder, id, fetched);
-            (id, message, warning)
-        }));
-        listed.sort_by_key(|(id, message, _)| Reverse((message.arrival, *id)));
-        page.more |= found.more || listed.len() > limit;
-        page.warnings.extend(found.warnings);
-        listed.truncate(limit);
-        // Other folders need only be asked for mail that could displace some of this.
-        if let Some((_, oldest, _)) = listed.get(limit - 1).filter(|_| page.more) {
-            filter.since = filter.since.max(Some(oldest.arrival));
-        }
-    }
-    for (_, message, warning) in listed {
-        page.messages.push(message);
-        page.warnings.extend(warning);
-    }
-    Ok(page)
 }
 
 pub fn ids(session: &mut Session, query: Query) -> Result<Vec<String>> {
@@ -128,11 +88,8 @@ fn find(session: &mut Session, folder: &Mailbox, filter: &Filter, limit: usize, 
     }
 }
 
-fn unsearched<'a>(mut folders: impl Iterator<Item = &'a Mailbox>) -> String {
-    let names: Vec<String> = folders.by_ref().take(10).map(|folder| format!("{:?}", folder.name)).collect();
-    let others = match folders.count() {
-        0 => String::new(),
-        count => format!(" and {count} other folders"),
-    };
-    format!("Time ran out before searching {}{others}. Name a folder to search it.", names.join(", "))
+/// Whether the server's sorting, which put `uids` newest first, agrees with the dates of these messages.
+fn is_in_order<'a>(uids: impl Iterator<Item = &'a u32>, messages: &[Fetched]) -> bool {
+    let arrivals: BTreeMap<_, _> = messages.iter().map(|message| (message.uid, message.arrival)).collect();
+    uids.filter_map(|uid| arrivals.get(uid)).is_sorted_by(|one, next| one >= next)
 }

@@ -44,7 +44,11 @@ pub fn newest(session: &mut Session, folder: &Mailbox, limit: usize) -> Result<O
         return Ok(None);
     }
     let found = Found::new(recent.open, recent.shown().take(limit + 1).cloned().collect(), limit);
-    if warnings.is_empty() && recent.uid_next > 0 {
+    if warnings.is_empty()
+        && recent.messages.iter().all(|message| message.header().is_some())
+        && session.doubts.is_empty()
+        && recent.uid_next > 0
+    {
         session.memory.recent = Some(recent);
     }
     Ok(Some(Found { warnings, ..found }))
@@ -73,8 +77,8 @@ impl Recent {
             Command::fetch(&format!("{}:{last_new}", self.uid_next), &summary::items(session)),
         ];
         let (open, replies) = session.read_in(folder, &commands)?;
-        let is_sound = |fetched: &Fetched| fetched.is_placed() && fetched.uid <= last_new;
-        if open.validity != self.open.validity || !replies.all_ok() || !replies.fetched.iter().all(is_sound) {
+        let is_sound = !replies.is_damaged() && replies.notices.is_empty();
+        if open.validity != self.open.validity || !is_sound || replies.fetched.iter().any(|new| new.uid > last_new) {
             return Ok(None);
         }
 

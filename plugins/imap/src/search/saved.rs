@@ -6,10 +6,10 @@ use std::cmp::Reverse;
 use mailbay_sdk::Result;
 
 use super::filter::Filter;
-use super::{Found, scan};
+use super::{Found, is_in_order, scan, words};
 use crate::folders::Mailbox;
 use crate::session::{Open, Session, UIDS_PER_COMMAND};
-use crate::wire::{Command, Data, Fetched, Replies};
+use crate::wire::{Command, Fetched, Replies};
 
 /// Opens the folder afresh, and takes the chance to learn whether pages can be saved.
 pub fn open(session: &mut Session, folder: &Mailbox) -> Result<Open> {
@@ -25,7 +25,7 @@ pub fn open(session: &mut Session, folder: &Mailbox) -> Result<Open> {
 
 /// The newest messages of a folder that has just been opened.
 pub fn newest(session: &mut Session, open: Open, limit: usize, items: &str) -> Result<Option<Found>> {
-    if session.memory.saves_pages != Some(true) || open.exists == 0 {
+    if !saves_pages(session) || open.exists == 0 {
         return Ok(None);
     }
     // SORT breaks ties by ascending UID even under REVERSE, so only the ascending order ends as ours begins.
@@ -33,7 +33,8 @@ pub fn newest(session: &mut Session, open: Open, limit: usize, items: &str) -> R
     let commands = page(open.exists - count + 1, open.exists, "ARRIVAL", &Filter::everything(), items);
     let replies = session.run(&commands)?;
     let has_changed = replies.exists().is_some() || replies.tell_of_change();
-    let messages = summaries(replies).filter(|messages| !has_changed && messages.len() == count as usize);
+    let messages =
+        summaries(session, replies, false).filter(|messages| !has_changed && messages.len() == count as usize);
     Ok(messages.map(|messages| Found { more: open.exists > count, ..Found::new(open, messages, limit) }))
 }
 
@@ -46,17 +47,21 @@ pub fn matches(
     items: &str,
 ) -> Result<Option<Found>> {
     let is_apt = filter.before.is_none() && filter.has_attachment.is_none() && limit < UIDS_PER_COMMAND;
-    if !is_apt || scan::is_slow(open, filter) {
+    if !is_apt || session.memory.heed.ignores(filter) || scan::is_slow(open, filter) {
         return Ok(None);
     }
     if is_untried(session) {
         session.memory.saves_pages = Some(passed(&session.run(&probe())?));
     }
-    if session.memory.saves_pages != Some(true) {
+    if !saves_pages(session) {
         return Ok(None);
     }
-    let (open, replies) = session.read_in(folder, &page(1, limit as u32 + 1, "REVERSE ARRIVAL", filter, items))?;
-    let Some(mut messages) = summaries(replies) else { return Ok(None) };
+    let commands = page(1, limit as u32 + 1, "REVERSE ARRIVAL", filter, items);
+    let (open, replies) = words::search_in(session, folder, filter, &commands)?;
+    let Some(mut messages) = summaries(session, replies, true) else { return Ok(None) };
+    if session.memory.heed.ignores(filter) || !messages.iter().all(|message| filter.accepts_flags(message)) {
+        return Ok(None);
+    }
     // If the page ends among messages of one second, the server has given the wrong ones of them.
     if let Some([last, next]) = messages.get(limit.saturating_sub(1)..)
         && last.arrival == next.arrival
@@ -71,15 +76,24 @@ fn page(first: u32, last: u32, order: &str, filter: &Filter, items: &str) -> [Co
     [scan::sort(&format!("RETURN (SAVE PARTIAL {first}:{last}) ({order})"), filter), Command::fetch("$", items)]
 }
 
-/// The page, newest first, if every message of it came.
-fn summaries(replies: Replies) -> Option<Vec<Fetched>> {
-    let is_whole = replies.all_ok()
-        && !replies.data.contains(&Data::UnreadableMatches)
-        && replies.matches().len() == replies.fetched.len()
-        && replies.fetched.iter().all(Fetched::is_placed);
-    let mut messages = is_whole.then_some(replies.fetched)?;
+/// The page, newest first, if every message of it came and the server did sort them.
+fn summaries(session: &mut Session, replies: Replies, is_reversed: bool) -> Option<Vec<Fetched>> {
+    let mut uids = replies.matches().ok().filter(|uids| uids.len() == replies.fetched.len())?;
+    replies.match_lists().next()?;
+    let mut messages = replies.messages(&uids).0;
+    if !is_reversed {
+        uids.reverse();
+    }
+    if !is_in_order(uids.iter(), &messages) {
+        session.link.withdraw("ESORT");
+        return None;
+    }
     messages.sort_by_key(|message| Reverse(message.order()));
-    Some(messages)
+    Some(messages).filter(|messages| messages.len() == uids.len())
+}
+
+fn saves_pages(session: &Session) -> bool {
+    session.memory.saves_pages == Some(true) && session.link.offers("ESORT")
 }
 
 fn is_untried(session: &Session) -> bool {
@@ -95,5 +109,5 @@ fn probe() -> [Command; 2] {
 }
 
 fn passed(probe: &Replies) -> bool {
-    probe.all_ok() && probe.matches().is_empty()
+    probe.matches().is_ok_and(|uids| uids.is_empty())
 }

@@ -1,23 +1,23 @@
 //! The search that works on every server. UIDs say nothing about arrival, since old mail can be
 //! imported late, so it goes back through widening windows of time until the page is full.
 
-use mailbay_sdk::{Error, ErrorKind, Result, Timestamp, host};
+use mailbay_sdk::{ErrorKind, Result, Timestamp, host};
 
-use super::filter::{DAY, Filter};
-use super::{Found, local};
+use super::filter::{DAY, Filter, Term};
+use super::{Found, is_in_order, local, words};
 use crate::clock::Clock;
 use crate::folders::Mailbox;
 use crate::session::{Open, Session, UIDS_PER_COMMAND};
-use crate::wire::{Command, Data, Fetched};
+use crate::wire::{Command, Data, Fetched, is_outage};
 
 /// How many days back each window reaches. A last one takes the rest.
 const WINDOWS: [Timestamp; 6] = [2, 14, 90, 365, 1100, 3650];
 /// A folder of this size is searched in one go.
 const SMALL_FOLDER: u32 = 500;
 /// Above this size, reading every body could take all the time there is.
-const LARGE_FOLDER: u32 = 5000;
+pub const LARGE_FOLDER: u32 = 5000;
 /// Yahoo silently gives no more matches than this.
-const SILENT_CAP: usize = 1000;
+pub const SILENT_CAP: usize = 1000;
 
 struct Scan<'a> {
     session: &'a mut Session,
@@ -61,12 +61,15 @@ pub fn scan(
         Err(error)
             if error.kind == ErrorKind::Invalid && scan.session.link.is_in_step() && !filter.keys().is_ascii() =>
         {
-            scan.run_locally()?;
+            scan.run_locally("searches only for ASCII text, so other words", |term| term.text.is_ascii())?;
         }
         Err(error) if error.kind == ErrorKind::Timeout && scan.has_answer() => {
             scan.is_cut_short = true;
         }
         outcome => outcome?,
+    }
+    if scan.session.memory.heed.ignores(&scan.filter) && scan.session.link.is_in_step() {
+        scan.run_locally("does not filter by a search's words, so they", |_| false)?;
     }
     scan.finish()
 }
@@ -85,7 +88,7 @@ impl Scan<'_> {
     fn run(&mut self) -> Result<()> {
         let mut end = None;
         for start in self.window_starts() {
-            if end.is_some() && self.must_stop() {
+            if self.session.memory.heed.ignores(&self.filter) || end.is_some() && self.must_stop() {
                 break;
             }
             self.search(start, end)?;
@@ -109,17 +112,24 @@ impl Scan<'_> {
         if let Some(end) = end {
             window.end_before(end);
         }
-        let uids = self.candidates(&window)?;
-        self.examine(&uids, &window)
+        let (known, uids) = (self.found.len(), self.candidates(&window)?);
+        if self.examine(&uids, &window)? {
+            return Ok(());
+        }
+        self.session.link.withdraw("ESORT");
+        self.found.truncate(known);
+        self.search(start, end)
     }
 
-    fn run_locally(&mut self) -> Result<()> {
-        let terms = std::mem::take(&mut self.filter.terms).into_iter();
-        (self.filter.terms, self.filter.local_terms) = terms.partition(|term| term.text.is_ascii());
+    fn run_locally(&mut self, reason: &str, is_for_server: fn(&Term) -> bool) -> Result<()> {
+        let (for_server, local): (Vec<_>, _) = self.filter.terms.drain(..).partition(is_for_server);
+        self.filter.terms = for_server;
+        self.filter.local_terms.extend(local);
         self.found.clear();
+        self.examined = 0;
         self.warnings.push(format!(
-            "This server searches only for ASCII text, so other words were looked for in the start of the newest \
-             {} messages of {:?}. Give dates to search older mail.",
+            "This server {reason} were looked for in the start of the newest {} messages of {:?}. \
+             Give dates to search older mail.",
             local::MAX_MESSAGES,
             self.folder.name
         ));
@@ -128,21 +138,16 @@ impl Scan<'_> {
 
     /// What the server finds in the window: newest first, unless all of it fits the first batch.
     fn candidates(&mut self, window: &Filter) -> Result<Vec<u32>> {
-        // Plain SORT is left alone: iCloud's is not trusted, and it saves only the fetching of dates.
-        let is_sorted = self.session.link.offers("ESORT");
-        let command = if is_sorted { sort("RETURN (ALL) (ARRIVAL)", window) } else { Command::search(&window.keys()) };
-        let (open, replies) = self.session.read_in(self.folder, &[command])?;
-        self.open = open;
-        let replies = replies.accepted()?;
-        if replies.data.contains(&Data::UnreadableMatches) {
-            return Err(Error::other("The server's search results cannot be read."));
-        }
-        let mut uids = replies.matches();
+        let (mut uids, is_sorted) = self.ask(window)?;
+        let open = self.open;
         if uids.len() == SILENT_CAP && !is_sorted && open.exists as usize > SILENT_CAP {
             self.warnings.push(format!(
                 "The server gave exactly {SILENT_CAP} matches in {:?} and may have left some out. Narrow the search.",
                 self.folder.name
             ));
+        }
+        if self.session.memory.heed.ignores(window) {
+            return Ok(Vec::new());
         }
         uids.reverse();
 
@@ -157,12 +162,42 @@ impl Scan<'_> {
         }
     }
 
-    fn examine(&mut self, mut uids: &[u32], window: &Filter) -> Result<()> {
+    /// The matches, and whether they are sorted by arrival.
+    fn ask(&mut self, window: &Filter) -> Result<(Vec<u32>, bool)> {
+        // Plain SORT is left alone: it saves only the fetching of dates.
+        if self.session.link.offers("ESORT") {
+            match self.matches(sort("RETURN (ALL) (ARRIVAL)", window), window) {
+                Ok(Some(uids)) => return Ok((uids, true)),
+                Err(error) if is_outage(&error) || !self.session.link.is_in_step() => return Err(error),
+                _ => {}
+            }
+        }
+        let uids = self.matches(Command::search(&window.keys()), window)?;
+        // Only now is it clear that the sorting failed, and not the keys.
+        self.session.link.withdraw("ESORT");
+        Ok((uids.unwrap_or_default(), false))
+    }
+
+    /// None if the server sent no line of results, which is how iCloud says that a plain search found nothing.
+    fn matches(&mut self, command: Command, window: &Filter) -> Result<Option<Vec<u32>>> {
+        let (open, mut replies) = words::search_in(self.session, self.folder, window, &[command])?;
+        self.open = open;
+        if replies.data.extract_if(.., |data| *data == Data::Limited).count() > 0 {
+            self.warnings.push(format!("The server searched only part of {:?}. Narrow the search.", self.folder.name));
+        }
+        Ok(Some(replies.matches()?).filter(|_| replies.match_lists().next().is_some()))
+    }
+
+    /// Gives false if the dates show that the server did not sort as it was asked to.
+    fn examine(&mut self, mut uids: &[u32], window: &Filter) -> Result<bool> {
         let items = self.checked_items().unwrap_or(self.items).to_owned();
         let mut size = self.wanted();
         while !uids.is_empty() {
             let (batch, rest) = uids.split_at(size.min(uids.len()));
             let messages = self.session.fetch(batch, &items)?;
+            if self.session.link.offers("ESORT") && !is_in_order(batch.iter(), &messages) {
+                return Ok(false);
+            }
             let has_left_window = messages.last().is_some_and(|oldest| window.is_too_old(oldest));
             self.examined += messages.len();
             self.found.extend(messages.into_iter().filter(|message| window.accepts(self.open, message)));
@@ -173,7 +208,7 @@ impl Scan<'_> {
             size = if self.filter.local_terms.is_empty() { (size * 4).min(UIDS_PER_COMMAND) } else { 50 }
                 .max(self.wanted());
         }
-        Ok(())
+        Ok(true)
     }
 
     /// What has to be fetched to tell whether a candidate is wanted, if its date is not enough.

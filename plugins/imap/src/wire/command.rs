@@ -61,9 +61,28 @@ impl Command {
         Self::new(if keys.is_ascii() { "UID SEARCH" } else { "UID SEARCH CHARSET UTF-8" }).then(keys)
     }
 
-    /// A `UID FETCH`. It always asks for the date, by which a reply is told from a notice of changed flags.
     pub fn fetch(uids: &str, items: &str) -> Self {
-        Self::new(format!("UID FETCH {uids} ({})", format!("UID FLAGS INTERNALDATE {items}").trim_end()))
+        Self::new(format!("UID FETCH {uids}")).items(items)
+    }
+
+    /// Fetches the last `count` messages that were added to a folder of this size.
+    pub fn fetch_last(exists: u32, count: u32, items: &str) -> Self {
+        Self::new(format!("FETCH {}:*", exists.saturating_sub(count) + 1)).items(items)
+    }
+
+    /// It always asks for the date, by which a reply is told from a notice of changed flags.
+    fn items(self, items: &str) -> Self {
+        self.syntax(format!("({})", format!("UID FLAGS INTERNALDATE {items}").trim_end()))
+    }
+
+    /// Search keys that match what any of these does.
+    pub fn any_of(keys: &[Self]) -> Self {
+        let ors = (1..keys.len()).fold(Self::default(), |command, _| command.syntax("OR"));
+        keys.iter().fold(ors, Self::then)
+    }
+
+    pub fn size(&self) -> usize {
+        self.pieces().map(|(text, literal)| text.len() + literal.map_or(0, <[u8]>::len)).sum()
     }
 
     /// Stretches of text, each but the last followed by a literal.

@@ -1,23 +1,26 @@
 //! A FETCH response, read one attribute at a time. That keeps PREVIEW, which imap-proto discards,
 //! and lets one malformed attribute spoil only itself.
 
-use imap_proto::{AttributeValue, Response, core};
+use imap_proto::{AttributeValue, Response};
 use jiff::fmt::strtime;
 use mailbay_sdk::Timestamp;
 
-use super::unescape;
+use super::items::{item, number, string, tidy, words};
 use crate::structure::Structure;
-
-/// How deeply the lists of one attribute may nest. imap-proto recurses on them.
-const MAX_NESTING: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fetched {
+    /// Its sequence number, which ties the responses about one message together.
+    pub(super) number: u32,
     /// 0 if the response names none.
     pub uid: u32,
     pub flags: Flags,
+    pub(super) has_flags: bool,
+    /// Whether there was more than a notice of changed flags holds.
+    has_more: bool,
     pub arrival: Timestamp,
-    is_dated: bool,
+    /// Whether the arrival time could be read; none if the server gave none.
+    is_dated: Option<bool>,
     pub size: Option<u32>,
     pub preview: Option<String>,
     pub structure: Option<Structure>,
@@ -29,22 +32,48 @@ pub struct Fetched {
 pub struct Flags {
     pub seen: bool,
     pub flagged: bool,
+    pub answered: bool,
     pub draft: bool,
     pub deleted: bool,
 }
 
 impl Fetched {
-    /// Reads the list of attributes as far as it makes sense. A notice of changed flags gives none.
-    pub fn parse(list: &[u8]) -> Option<Self> {
-        let mut fetched = Self::default();
-        let mut is_notice = true;
-        let mut rest = list.strip_prefix(b"(").unwrap_or_default();
+    /// Reads the list of attributes as far as it makes sense.
+    pub fn parse(number: u32, list: &[u8]) -> Self {
+        let mut fetched = Self { number, ..Self::default() };
+        let mut rest = list.trim_ascii_start().strip_prefix(b"(").unwrap_or_default();
         while let Some((name, value)) = next_attribute(&mut rest) {
             let name = String::from_utf8_lossy(name).to_ascii_uppercase();
-            is_notice &= matches!(&*name, "UID" | "FLAGS" | "MODSEQ" | "X-GM-LABELS");
+            fetched.has_more |= !matches!(&*name, "UID" | "FLAGS" | "MODSEQ" | "X-GM-LABELS");
             fetched.set(&name, value);
         }
-        (!is_notice || rest != b")").then_some(fetched)
+        fetched.has_more |= rest.trim_ascii() != b")";
+        fetched
+    }
+
+    /// Takes in a later response about the same message.
+    pub(super) fn join(&mut self, later: Self) {
+        self.uid = self.uid.max(later.uid);
+        if later.has_flags {
+            (self.flags, self.has_flags) = (later.flags, true);
+        }
+        if later.is_dated > self.is_dated {
+            (self.arrival, self.is_dated) = (later.arrival, later.is_dated);
+        }
+        self.has_more |= later.has_more;
+        self.size = later.size.or(self.size);
+        self.preview = later.preview.or(self.preview.take());
+        self.structure = later.structure.or(self.structure.take());
+        self.sections.extend(later.sections);
+    }
+
+    pub(super) fn is_notice(&self) -> bool {
+        !self.has_more
+    }
+
+    /// Whether the arrival time is 0 only because the server's could not be read.
+    pub fn is_undated(&self) -> bool {
+        self.is_dated == Some(false)
     }
 
     pub fn section(&self, name: &str) -> Option<&[u8]> {
@@ -56,13 +85,13 @@ impl Fetched {
         Some(self.sections.swap_remove(index).1)
     }
 
-    pub fn header(&self) -> &[u8] {
-        self.section("HEADER").unwrap_or_default()
+    pub fn header(&self) -> Option<&[u8]> {
+        self.section("HEADER")
     }
 
     /// Whether enough was read to know which message this is and where it belongs in a list.
     pub fn is_placed(&self) -> bool {
-        self.uid > 0 && self.is_dated
+        self.uid > 0 && self.has_flags && self.is_dated.is_some()
     }
 
     /// Messages are listed in descending order of this.
@@ -71,16 +100,20 @@ impl Fetched {
     }
 
     fn set(&mut self, name: &str, value: &[u8]) {
-        let number = || str::from_utf8(value).ok()?.parse().ok();
         match name {
-            "UID" => self.uid = number().unwrap_or_default(),
-            "RFC822.SIZE" => self.size = number(),
-            "FLAGS" => self.flags = flags(value),
-            "INTERNALDATE" => (self.arrival, self.is_dated) = (arrival(value).unwrap_or_default(), true),
+            "UID" => self.uid = number(value).unwrap_or_default(),
+            "RFC822.SIZE" => self.size = number(value),
+            "FLAGS" if value.starts_with(b"(") || value.eq_ignore_ascii_case(b"NIL") => {
+                (self.flags, self.has_flags) = (flags(value), true);
+            }
+            "INTERNALDATE" => {
+                let arrival = arrival(value);
+                (self.arrival, self.is_dated) = (arrival.unwrap_or_default(), Some(arrival.is_some()));
+            }
             "PREVIEW" => self.preview = string(value).map(|text| String::from_utf8_lossy(&text).into_owned()),
-            "BODYSTRUCTURE" => self.structure = structure(value),
+            "BODYSTRUCTURE" => self.structure = structure(value).or_else(|| structure(&tidy(value)?)),
             _ => {
-                let section = name.strip_prefix("BODY[").and_then(|rest| rest.split(']').next());
+                let section = name.strip_prefix("BODY[").and_then(|rest| rest.split(']').next()).map(str::trim);
                 let section = section.map(|section| if section.starts_with("HEADER") { "HEADER" } else { section });
                 self.sections.extend(section.map(String::from).zip(string(value)));
             }
@@ -89,45 +122,22 @@ impl Fetched {
 }
 
 fn next_attribute<'a>(rest: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
-    *rest = rest.trim_ascii_start();
-    let (name, after_name) = split_item(rest)?;
-    let (value, after_value) = split_item(after_name.trim_ascii_start())?;
-    *rest = after_value;
-    Some((name, value))
-}
-
-/// Splits off one atom, string or list. An item that nests too deeply is given as empty.
-fn split_item(input: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (mut depth, mut deepest, mut rest) = (0, 0, input);
-    loop {
-        let (&byte, after) = rest.split_first()?;
-        match byte {
-            b' ' | b')' | b']' if depth == 0 => break,
-            b'"' | b'{' => {
-                rest = core::string(rest).ok()?.0;
-                continue;
-            }
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth -= 1,
-            _ => {}
-        }
-        deepest = deepest.max(depth);
-        rest = after;
-    }
-    let item = input.get(..input.len() - rest.len()).filter(|item| !item.is_empty())?;
-    Some((if deepest > MAX_NESTING { &[] } else { item }, rest))
-}
-
-/// Yahoo sends small parts as quoted strings, so every string may be escaped.
-fn string(value: &[u8]) -> Option<Vec<u8>> {
-    let content = core::string(value).ok()?.1;
-    Some(if value.starts_with(b"\"") { unescape(content) } else { content.to_vec() })
+    let mut after = *rest;
+    let attribute = (item(&mut after)?, item(&mut after)?);
+    *rest = after;
+    Some(attribute)
 }
 
 fn flags(list: &[u8]) -> Flags {
-    let has =
-        |flag: &str| list.split(|byte| b"( )".contains(byte)).any(|set| set.eq_ignore_ascii_case(flag.as_bytes()));
-    Flags { seen: has("\\Seen"), flagged: has("\\Flagged"), draft: has("\\Draft"), deleted: has("\\Deleted") }
+    let flags = words(list);
+    let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
+    Flags {
+        seen: has("\\SEEN"),
+        flagged: has("\\FLAGGED"),
+        answered: has("\\ANSWERED"),
+        draft: has("\\DRAFT"),
+        deleted: has("\\DELETED"),
+    }
 }
 
 fn arrival(value: &[u8]) -> Option<Timestamp> {
@@ -163,11 +173,11 @@ mod tests {
 
     #[test]
     fn every_attribute_is_read() {
-        let fetched = Fetched::parse(SAMPLE.as_bytes()).unwrap();
+        let fetched = Fetched::parse(1, SAMPLE.as_bytes());
         assert_eq!(fetched.order(), (86_400_000, 7));
         assert_eq!(fetched.flags, Flags { seen: true, ..Flags::default() });
         assert_eq!(fetched.preview.as_deref(), Some("say \"hi\""));
-        assert_eq!((fetched.header(), fetched.section("1")), (&b"To: )\r\n"[..], Some(&b""[..])));
+        assert_eq!((fetched.header(), fetched.section("1")), (Some(&b"To: )\r\n"[..]), Some(&b""[..])));
         assert!(fetched.structure.unwrap().has_attachments());
     }
 
@@ -175,15 +185,15 @@ mod tests {
     fn a_bad_structure_spoils_only_itself() {
         let deep = format!("{}{}", "(".repeat(100_000), ")".repeat(100_000));
         for structure in [r#"("text" NIL)"#, &deep] {
-            let fetched = Fetched::parse(format!("(BODYSTRUCTURE {structure} UID 7)").as_bytes()).unwrap();
+            let fetched = Fetched::parse(1, format!("(BODYSTRUCTURE {structure} UID 7)").as_bytes());
             assert!(fetched.uid == 7 && fetched.structure.is_none());
         }
     }
 
     #[test]
     fn flags_alone_are_a_notice() {
-        assert!(Fetched::parse(br"(UID 7 FLAGS (\Seen) MODSEQ (4))").is_none());
-        assert!(Fetched::parse(br#"(UID 7 BODYSTRUCTURE ("unclosed))"#).is_some());
+        assert!(Fetched::parse(1, br"(UID 7 FLAGS (\Seen) MODSEQ (4))").is_notice());
+        assert!(!Fetched::parse(1, br#"(UID 7 BODYSTRUCTURE ("unclosed))"#).is_notice());
     }
 
     proptest! {
@@ -192,13 +202,13 @@ mod tests {
         #[test]
         fn sections_round_trip_property(body in vec(any::<u8>(), 0..100)) {
             let list = [format!("(BODY[1.2] {{{}}}\r\n", body.len()).as_bytes(), &body, b" UID 7)"].concat();
-            let fetched = Fetched::parse(&list).unwrap();
+            let fetched = Fetched::parse(1, &list);
             prop_assert_eq!((fetched.uid, fetched.section("1.2")), (7, Some(&body[..])));
         }
 
         #[test]
         fn no_fetch_panics_property(list in damaged(&[SAMPLE])) {
-            Fetched::parse(&list);
+            Fetched::parse(1, &list);
         }
     }
 }

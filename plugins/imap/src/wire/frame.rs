@@ -1,6 +1,8 @@
 //! Cuts a byte stream into responses before any of them is parsed, so that one which cannot be
 //! parsed leaves the connection in step.
 
+use super::items::word;
+
 #[derive(Default)]
 pub struct Frames {
     buffer: Vec<u8>,
@@ -72,9 +74,9 @@ fn announced_literal(line: &[u8]) -> Option<usize> {
 
 /// A status line ends in free text, which may quote something that looks like a literal.
 fn may_hold_literals(response: &[u8]) -> bool {
-    let starts_with =
-        |word: &str| response.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()));
-    starts_with("* ") && !["* OK ", "* NO ", "* BAD ", "* BYE "].into_iter().any(starts_with)
+    let Some(mut rest) = response.trim_ascii_start().strip_prefix(b"*") else { return false };
+    let first = word(&mut rest);
+    !["OK", "NO", "BAD", "BYE"].iter().any(|status| first.eq_ignore_ascii_case(status.as_bytes()))
 }
 
 #[cfg(test)]

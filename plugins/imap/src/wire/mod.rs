@@ -3,6 +3,10 @@
 mod command;
 mod fetch;
 mod frame;
+mod items;
+mod outcome;
+mod pending;
+mod replies;
 mod response;
 pub mod utf7;
 
@@ -11,9 +15,13 @@ use std::mem;
 pub use command::{Command, uid_set};
 pub use fetch::Fetched;
 pub use frame::Frames;
+pub use items::unescape;
 use mailbay_sdk::provider::socket::{self, Connection};
-use mailbay_sdk::{Error, Result};
-pub use response::{Data, Outcome, Response, unescape};
+use mailbay_sdk::{Error, ErrorKind, Result};
+pub use outcome::{Outcome, is_outage};
+use pending::Pending;
+pub use replies::{Replies, unreadable};
+pub use response::{Data, Response};
 
 /// The most bytes that the replies to one batch of commands may hold.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -30,15 +38,6 @@ pub struct Link {
     owes_id: bool,
 }
 
-/// Servers may interleave the data of commands that were sent together, so it comes as one pool.
-#[derive(Default)]
-pub struct Replies {
-    /// One for each command, in order.
-    pub outcomes: Vec<Outcome>,
-    pub fetched: Vec<Fetched>,
-    pub data: Vec<Data>,
-}
-
 impl Link {
     pub fn connect() -> Result<Self> {
         let connection = socket::connect("imap")?;
@@ -51,25 +50,37 @@ impl Link {
         self.capabilities.iter().any(|offered| offered == capability)
     }
 
+    /// The number in a capability such as `MESSAGELIMIT=1000`.
+    pub fn offered_number(&self, name: &str) -> Option<u32> {
+        self.capabilities.iter().find_map(|offered| offered.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+    }
+
+    /// Does without an extension that the server offers but has failed at.
+    pub fn withdraw(&mut self, capability: &str) {
+        self.capabilities.retain(|offered| offered != capability);
+    }
+
     /// False once an exchange has broken off, since its late replies would be taken for the next one's.
     pub fn is_in_step(&self) -> bool {
         self.in_step
     }
 
-    /// Sends the commands in one write where the server allows, and reads until each is answered.
-    /// A refusal is no error here: see [`Replies::accepted`].
-    pub fn exchange(&mut self, commands: &[Command]) -> Result<Replies> {
+    /// Sends the commands in one write where the server allows, and reads until each is answered. Each group
+    /// gets the data that came until its commands were answered, so all but the first must start by opening a folder.
+    /// A refusal is no error here, unless it shows that the connection is lost: see [`Replies::accepted`].
+    pub fn exchange(&mut self, groups: &[&[Command]]) -> Result<Vec<Replies>> {
         if !mem::take(&mut self.in_step) {
             return Err(Error::other("The connection still owes replies to earlier commands."));
         }
         // NetEase opens no folder for a client that has not said who it is.
         let id = mem::take(&mut self.owes_id).then(|| Command::new(ID));
-        let count = commands.len() + usize::from(id.is_some());
-        let mut pending = Pending::new(self.next_tag, count);
-        self.next_tag += count;
+        let added = |index| usize::from(index == 0 && id.is_some());
+        let sizes = groups.iter().enumerate().map(|(index, group)| group.len() + added(index));
+        let mut pending = Pending::new(self.next_tag, sizes);
+        self.next_tag += pending.unanswered;
 
         let mut output = Vec::new();
-        for (index, command) in id.iter().chain(commands).enumerate() {
+        for (index, command) in id.iter().chain(groups.iter().copied().flatten()).enumerate() {
             self.write_command(command, index, &mut output, &mut pending)?;
         }
         self.connection.write(&output)?;
@@ -77,9 +88,16 @@ impl Link {
             pending.accept(self.next_frame(pending.bytes_left)?);
         }
 
+        let mut replies = pending.finish();
+        if let Some(first) = replies.first_mut() {
+            first.outcomes.drain(..added(0));
+        }
+        let mut refusals = replies.iter().flat_map(|group| &group.outcomes).filter_map(|outcome| outcome.check().err());
+        if let Some(lost) = refusals.find(|error| error.kind == ErrorKind::Interrupted) {
+            return Err(lost);
+        }
         self.in_step = true;
-        let outcomes = pending.outcomes.into_iter().flatten().skip(count - commands.len()).collect();
-        Ok(Replies { outcomes, ..pending.replies })
+        Ok(replies)
     }
 
     fn write_command(
@@ -121,80 +139,6 @@ impl Link {
                     return Err(Error::invalid(message).suggest("Open this mail in a mail program."));
                 }
             }
-        }
-    }
-}
-
-impl Replies {
-    /// Turns the first refusal into an error.
-    pub fn accepted(self) -> Result<Self> {
-        self.outcomes.iter().try_for_each(Outcome::check)?;
-        Ok(self)
-    }
-
-    pub fn all_ok(&self) -> bool {
-        self.outcomes.iter().all(|outcome| outcome.ok)
-    }
-
-    /// The results of every search, in the server's order. iCloud sends no line for an empty one.
-    pub fn matches(&self) -> Vec<u32> {
-        let lists = self.data.iter().filter_map(|data| if let Data::Matches(uids) = data { Some(uids) } else { None });
-        lists.flatten().copied().collect()
-    }
-
-    /// Whether the server announced that flags changed or mail went away.
-    pub fn tell_of_change(&self) -> bool {
-        self.data.iter().any(|data| matches!(data, Data::Changed))
-    }
-
-    /// The folder's size, if the server announced it.
-    pub fn exists(&self) -> Option<u32> {
-        self.data.iter().rev().find_map(|data| if let Data::Exists(count) = data { Some(*count) } else { None })
-    }
-}
-
-/// An exchange that is under way.
-struct Pending {
-    first_tag: usize,
-    outcomes: Vec<Option<Outcome>>,
-    unanswered: usize,
-    may_continue: bool,
-    bytes_left: usize,
-    replies: Replies,
-}
-
-impl Pending {
-    fn new(first_tag: usize, count: usize) -> Self {
-        Self {
-            first_tag,
-            outcomes: (0..count).map(|_| None).collect(),
-            unanswered: count,
-            may_continue: false,
-            bytes_left: MAX_REPLY_BYTES,
-            replies: Replies::default(),
-        }
-    }
-
-    fn is_answered(&self, index: usize) -> bool {
-        matches!(self.outcomes.get(index), Some(Some(_)))
-    }
-
-    fn accept(&mut self, frame: Vec<u8>) {
-        self.bytes_left -= frame.len();
-        match Response::parse(&frame) {
-            Response::Continue => self.may_continue = true,
-            Response::Done { tag, outcome, code } => {
-                self.replies.data.extend(code);
-                let number = tag.strip_prefix('m').and_then(|number| number.parse::<usize>().ok());
-                let slot = number.and_then(|number| self.outcomes.get_mut(number.checked_sub(self.first_tag)?));
-                if let Some(slot @ None) = slot {
-                    *slot = Some(outcome);
-                    self.unanswered -= 1;
-                }
-            }
-            Response::Fetch(fetched) => self.replies.fetched.push(fetched),
-            Response::Data(data) => self.replies.data.push(data),
-            Response::Ignored => {}
         }
     }
 }

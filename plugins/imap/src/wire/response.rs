@@ -1,10 +1,8 @@
-//! One response as a value. imap-proto knows the grammar, except for ESEARCH and NAMESPACE.
+//! One response as a value. It is read word by word, since servers stray from the grammar in spacing
+//! and quoting. One that matters and still makes no sense is [`Data::Unreadable`], never ignored.
 
-use imap_proto::rfc4315::UidSetMember;
-use imap_proto::{MailboxDatum, MailboxListData, NameAttribute, ResponseCode, Status, StatusAttribute, core};
-use mailbay_sdk::{Error, ErrorKind, Result};
-
-use super::Fetched;
+use super::items::{item, number, string, word, words};
+use super::{Fetched, Outcome};
 
 /// The most UIDs that the ranges of one response may stand for.
 const MAX_UIDS: usize = 5_000_000;
@@ -13,7 +11,12 @@ const MAX_STATUS_BYTES: usize = 64 << 10;
 
 pub enum Response {
     Continue,
-    Done { tag: String, outcome: Outcome, code: Option<Data> },
+    /// The end of the command with this number in its tag.
+    Done {
+        number: usize,
+        outcome: Outcome,
+        code: Option<Data>,
+    },
     Fetch(Fetched),
     Data(Data),
     Ignored,
@@ -27,16 +30,21 @@ pub enum Data {
     UidValidity(u32),
     UidNext(u32),
     Matches(Vec<u32>),
-    /// Results that were sent but cannot be read, which is not the same as none.
-    UnreadableMatches,
+    /// Something that was sent but cannot be read, which is not the same as nothing.
+    Unreadable,
+    /// An untagged refusal, which Exchange sends in place of a message that it cannot convert.
+    Complaint,
+    /// RFC 9738: the command was carried out on only some of the messages.
+    Limited,
     Folder {
         name: String,
         delimiter: Option<char>,
-        attributes: Vec<NameAttribute<'static>>,
+        /// In upper case.
+        attributes: Vec<String>,
     },
     Status {
         name: String,
-        values: Vec<StatusAttribute>,
+        values: Vec<(String, u32)>,
     },
     /// What the names of the user's own folders start with.
     Namespace(String),
@@ -44,156 +52,105 @@ pub enum Data {
         validity: u32,
         uid: u32,
     },
-    /// Each UID in the source folder, with the UID of its copy.
+    /// The UIDs of the copies. Yahoo gives them in another order than their originals'.
     Copied {
         validity: u32,
-        uids: Vec<(u32, u32)>,
+        uids: Vec<u32>,
     },
-}
-
-/// How the server answered a command.
-#[derive(Debug)]
-pub struct Outcome {
-    pub ok: bool,
-    pub text: String,
 }
 
 impl Response {
     pub fn parse(frame: &[u8]) -> Self {
-        let mut words = frame.trim_ascii_end().splitn(4, |&byte| byte == b' ');
-        let mut word = || words.next().unwrap_or_default();
-        let (first, second, third, rest) = (word(), word(), word(), word());
-        let is = |word: &[u8], name: &str| word.eq_ignore_ascii_case(name.as_bytes());
-        if first.starts_with(b"+") {
-            Self::Continue
-        } else if first != b"*" || ["OK", "NO", "BAD", "BYE", "PREAUTH"].iter().any(|status| is(second, status)) {
-            status_line(frame)
-        } else if is(third, "FETCH") {
-            Fetched::parse(rest).map_or(Self::Data(Data::Changed), Self::Fetch)
-        } else if is(second, "ESEARCH") {
-            Self::Data(esearch(frame).map_or(Data::UnreadableMatches, Data::Matches))
-        } else if is(second, "SEARCH") || is(second, "SORT") {
-            Self::Data(data(frame).unwrap_or(Data::UnreadableMatches))
-        } else if is(second, "NAMESPACE") {
-            namespace(frame).map_or(Self::Ignored, Self::Data)
-        } else if is(second, "LIST") || is(second, "STATUS") || is(third, "EXISTS") || is(third, "EXPUNGE") {
-            data(frame).map_or(Self::Ignored, Self::Data)
-        } else {
-            Self::Ignored
+        match frame.trim_ascii_start() {
+            [] => Self::Ignored,
+            [b'+', ..] => Self::Continue,
+            [b'*', rest @ ..] => untagged(rest).unwrap_or(Self::Data(Data::Unreadable)),
+            line => tagged(line).unwrap_or(Self::Data(Data::Unreadable)),
         }
     }
 }
 
-impl Outcome {
-    pub fn check(&self) -> Result<()> {
-        if self.ok {
-            return Ok(());
-        }
-        let error = |kind| Error::new(kind, format!("The IMAP server refused: {}", self.text));
-        let text = self.text.to_ascii_uppercase();
-        let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-        Err(if says(&["[UNAVAILABLE]", "[INUSE]", "[THROTTLED]", "IS THROTTLED"]) {
-            error(ErrorKind::Busy).suggest("Try again in a minute.")
-        } else if says(&["[NONEXISTENT]", "[TRYCREATE]", "DOESN'T EXIST", "DOES NOT EXIST"]) {
-            error(ErrorKind::NotFound).suggest("Call list_folders to see the names.")
-        } else if says(&["[OVERQUOTA]"]) {
-            error(ErrorKind::Invalid).suggest("The mailbox is full. Free some space in it.")
-        } else if says(&["[SERVERBUG]"]) {
-            error(ErrorKind::Other)
-        } else {
-            error(ErrorKind::Invalid)
-        })
-    }
+fn tagged(mut rest: &[u8]) -> Option<Response> {
+    let number = number(word(&mut rest).strip_prefix(b"m")?)? as usize;
+    let status = word(&mut rest).to_ascii_uppercase();
+    let line = status_text(rest);
+    let outcome = Outcome { ok: status == b"OK", is_bad: status == b"BAD", text: line.chars().take(300).collect() };
+    Some(Response::Done { number, outcome, code: code(&line) })
 }
 
-/// The content of a quoted string, which imap-proto leaves escaped.
-pub fn unescape(quoted: &[u8]) -> Vec<u8> {
-    let mut bytes = quoted.iter().copied().peekable();
-    let next = || match bytes.next()? {
-        b'\\' => bytes.next_if(|byte| matches!(byte, b'"' | b'\\')).or(Some(b'\\')),
-        byte => Some(byte),
-    };
-    std::iter::from_fn(next).collect()
-}
-
-fn status_line(frame: &[u8]) -> Response {
-    let line = frame.get(..MAX_STATUS_BYTES).unwrap_or(frame).trim_ascii_end();
-    // imap-proto panics if a character of several bytes follows a response code, and fails on a NUL.
-    let mut plain: Vec<u8> = line.iter().map(|&byte| if (b' '..=b'~').contains(&byte) { byte } else { b'?' }).collect();
-    plain.extend(b"\r\n");
-    match imap_proto::Response::parse(&plain) {
-        Ok((_, imap_proto::Response::Done { tag, status, outcome })) => {
-            let text = line.splitn(3, |&byte| byte == b' ').nth(2).unwrap_or_default();
-            let text = String::from_utf8_lossy(text).chars().take(300).collect();
-            let code = outcome.code.and_then(code);
-            Response::Done { tag: tag.0, outcome: Outcome { ok: status == Status::Ok, text }, code }
-        }
-        Ok((_, imap_proto::Response::Data { outcome, .. })) => {
-            outcome.code.and_then(code).map_or(Response::Ignored, Response::Data)
-        }
-        _ => Response::Ignored,
-    }
-}
-
-fn code(code: ResponseCode) -> Option<Data> {
-    let uids = |set: Vec<UidSetMember>| {
-        expand(set.into_iter().map(|member| match member {
-            UidSetMember::UidRange(range) => range.into_inner(),
-            UidSetMember::Uid(uid) => (uid, uid),
-        }))
-    };
-    Some(match code {
-        ResponseCode::UidValidity(validity) => Data::UidValidity(validity),
-        ResponseCode::UidNext(uid) => Data::UidNext(uid),
-        ResponseCode::AppendUid(validity, set) => Data::Appended { validity, uid: *uids(set)?.first()? },
-        ResponseCode::CopyUid(validity, from, to) => {
-            Data::Copied { validity, uids: uids(from)?.into_iter().zip(uids(to)?).collect() }
-        }
-        _ => return None,
-    })
-}
-
-fn data(frame: &[u8]) -> Option<Data> {
-    let text = |name: &str| String::from_utf8_lossy(&unescape(name.as_bytes())).into_owned();
-    let datum = match imap_proto::Response::parse(frame).ok()?.1.into_owned() {
-        imap_proto::Response::MailboxData(datum) => datum,
-        imap_proto::Response::Expunge(_) => return Some(Data::Changed),
-        _ => return None,
-    };
-    Some(match datum {
-        MailboxDatum::Exists(count) => Data::Exists(count),
-        MailboxDatum::Search(uids) | MailboxDatum::Sort(uids) => Data::Matches(uids),
-        MailboxDatum::Status { mailbox, status } => Data::Status { name: text(&mailbox), values: status },
-        MailboxDatum::List(MailboxListData { name_attributes, delimiter, name }) => Data::Folder {
-            name: text(&name),
-            delimiter: delimiter.and_then(|delimiter| delimiter.chars().next()),
-            attributes: name_attributes,
+fn untagged(mut rest: &[u8]) -> Option<Response> {
+    let first = word(&mut rest).to_ascii_uppercase();
+    let data = match &first[..] {
+        b"OK" | b"BYE" | b"PREAUTH" => code(&status_text(rest)),
+        b"NO" | b"BAD" => code(&status_text(rest)).or(Some(Data::Complaint)),
+        b"SEARCH" | b"SORT" => Some(Data::Matches(search(rest)?)),
+        b"ESEARCH" => Some(Data::Matches(esearch(rest)?)),
+        b"LIST" => Some(folder(rest)?),
+        b"STATUS" => Some(status(rest)?),
+        b"NAMESPACE" => Some(Data::Namespace(namespace(rest)?)),
+        _ => match (number(&first), &word(&mut rest).to_ascii_uppercase()[..]) {
+            (Some(number), b"FETCH") => return Some(Response::Fetch(Fetched::parse(number, rest))),
+            (Some(count), b"EXISTS") => Some(Data::Exists(count)),
+            (_, b"EXPUNGE") => Some(Data::Changed),
+            (_, b"RECENT") => None,
+            (Some(_), _) | (None, b"FETCH" | b"EXISTS") => return None,
+            // Some other extension's response.
+            _ if first.first()?.is_ascii_alphabetic() => None,
+            _ => return None,
         },
+    };
+    Some(data.map_or(Response::Ignored, Response::Data))
+}
+
+fn status_text(rest: &[u8]) -> String {
+    String::from_utf8_lossy(rest.get(..MAX_STATUS_BYTES).unwrap_or(rest)).trim().into()
+}
+
+fn code(text: &str) -> Option<Data> {
+    let words = words(text.strip_prefix('[')?.split_once(']')?.0.as_bytes());
+    Some(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["UIDVALIDITY", validity] => Data::UidValidity(validity.parse().ok()?),
+        ["UIDNEXT", uid] => Data::UidNext(uid.parse().ok()?),
+        ["APPENDUID", validity, uid] => Data::Appended { validity: validity.parse().ok()?, uid: uid.parse().ok()? },
+        ["COPYUID", validity, _, copies] => Data::Copied { validity: validity.parse().ok()?, uids: expand(copies)? },
+        ["MESSAGELIMIT", ..] => Data::Limited,
         _ => return None,
     })
 }
 
-/// RFC 4731 and 5267: `* ESEARCH (TAG "m1") UID ALL 1:3,7`, or `PARTIAL (1:20 1:3,7)` in place of `ALL …`.
-fn esearch(frame: &[u8]) -> Option<Vec<u32>> {
-    let line = str::from_utf8(frame).ok()?.to_ascii_uppercase();
-    let mut words = line.split_ascii_whitespace().skip_while(|word| !matches!(*word, "ALL" | "PARTIAL"));
-    let set = match words.next() {
-        None => return Some(Vec::new()),
-        Some("ALL") => words.next()?,
-        Some(_) => words.nth(1)?.strip_suffix(')')?,
-    };
-    if set == "NIL" {
-        return Some(Vec::new());
+fn search(mut rest: &[u8]) -> Option<Vec<u32>> {
+    let numbers = std::iter::from_fn(|| Some(word(&mut rest)).filter(|word| !word.is_empty()));
+    let uids = numbers.map(number).collect();
+    words(rest).first().is_none_or(|word| word == "MODSEQ").then_some(uids)?
+}
+
+/// RFC 4731 and 5267: `(TAG "m1") UID ALL 1:3,7`, or `PARTIAL (1:20 1:3,7)` in place of `ALL …`.
+fn esearch(rest: &[u8]) -> Option<Vec<u32>> {
+    let words = words(rest);
+    let mut words = words.iter().map(String::as_str);
+    let (mut uids, mut are_uids, mut has_matches) = (None, false, false);
+    while let Some(name) = words.next() {
+        match name {
+            "UID" => are_uids = true,
+            "TAG" | "MODSEQ" => drop(words.next()?),
+            "COUNT" | "MIN" | "MAX" => has_matches |= words.next()? != "0",
+            "ALL" => uids = Some(expand(words.next()?)?),
+            "PARTIAL" => uids = Some(expand(words.nth(1)?)?),
+            _ => return None,
+        }
     }
-    match core::sequence_set(format!("{set} ").as_bytes()).ok()? {
-        (b" ", ranges) => expand(ranges.into_iter().map(|range| range.into_inner())),
-        _ => None,
+    match uids {
+        Some(uids) => (are_uids || uids.is_empty()).then_some(uids),
+        // iCloud may only count what it was asked to list.
+        None => (!has_matches).then(Vec::new),
     }
 }
 
-fn expand(ranges: impl Iterator<Item = (u32, u32)>) -> Option<Vec<u32>> {
+fn expand(set: &str) -> Option<Vec<u32>> {
     let mut uids = Vec::new();
-    for (one, other) in ranges {
+    for range in set.split(',').filter(|_| set != "NIL") {
+        let (one, other) = range.split_once(':').unwrap_or((range, range));
+        let (one, other): (u32, u32) = (one.parse().ok()?, other.parse().ok()?);
         if one.abs_diff(other) as usize >= MAX_UIDS - uids.len() {
             return None;
         }
@@ -202,11 +159,41 @@ fn expand(ranges: impl Iterator<Item = (u32, u32)>) -> Option<Vec<u32>> {
     Some(uids)
 }
 
-/// RFC 2342: `* NAMESPACE (("INBOX." ".")) NIL NIL`.
-fn namespace(frame: &[u8]) -> Option<Data> {
-    let personal = frame.get("* NAMESPACE ".len()..)?.strip_prefix(b"((")?;
-    let prefix = unescape(core::string(personal).ok()?.1);
-    Some(Data::Namespace(String::from_utf8_lossy(&prefix).into_owned()))
+/// `(\Sent) "/" "Sent Items"`
+fn folder(mut rest: &[u8]) -> Option<Data> {
+    let attributes = words(item(&mut rest).filter(|list| list.starts_with(b"("))?);
+    let delimiter = match item(&mut rest)? {
+        &[bare] => Some(char::from(bare)),
+        nil if nil.eq_ignore_ascii_case(b"NIL") => None,
+        quoted => string(quoted)?.first().copied().map(char::from),
+    };
+    Some(Data::Folder { name: folder_name(rest)?, delimiter, attributes })
+}
+
+/// `"Sent Items" (MESSAGES 2 UNSEEN 1)`
+fn status(rest: &[u8]) -> Option<Data> {
+    let (name, list) = rest.split_at(rest.iter().rposition(|&byte| byte == b'(')?);
+    let words = words(list.trim_ascii_end().strip_suffix(b")")?);
+    // A value that cannot be read is left out, and so is missed by whoever asked for it.
+    let values = words.chunks(2).filter_map(|pair| Some((pair.first()?.clone(), pair.get(1)?.parse().ok()?)));
+    Some(Data::Status { name: folder_name(&[name, b" "].concat())?, values: values.collect() })
+}
+
+/// Some servers leave a name unquoted even if it holds spaces.
+fn folder_name(rest: &[u8]) -> Option<String> {
+    let mut rest = rest.trim_ascii_start();
+    let name = match rest.first()? {
+        b'"' | b'{' => string(item(&mut rest)?).filter(|_| matches!(rest.trim_ascii(), [] | [b'(', ..]))?,
+        _ => rest.trim_ascii_end().to_vec(),
+    };
+    Some(if name.eq_ignore_ascii_case(b"INBOX") { "INBOX".into() } else { String::from_utf8_lossy(&name).into() })
+}
+
+/// RFC 2342: `(("INBOX." ".")) NIL NIL`.
+fn namespace(rest: &[u8]) -> Option<String> {
+    let Some(list) = rest.trim_ascii_start().strip_prefix(b"(") else { return Some(String::new()) };
+    let mut personal = list.trim_ascii_start().strip_prefix(b"(")?;
+    Some(String::from_utf8_lossy(&string(item(&mut personal)?)?).into())
 }
 
 #[cfg(test)]
@@ -236,18 +223,38 @@ mod tests {
 
     #[test]
     fn results_that_cannot_be_read_are_not_taken_for_none() {
-        for line in ["* ESEARCH UID ALL 1:4294967295", "* ESEARCH UID ALL 1:x", "* SEARCH 1 two"] {
-            assert_eq!(data_of(line), Some(Data::UnreadableMatches), "{line}");
+        for line in [
+            "* ESEARCH UID ALL 1:4294967295",
+            "* ESEARCH UID ALL 1:x",
+            "* SEARCH 1 two",
+            "* ESEARCH UID COUNT 2",
+            "* 5x EXISTS",
+            "* LIST () \"/\" \"a\"b\"",
+            "SEARCH 1",
+        ] {
+            assert_eq!(data_of(line), Some(Data::Unreadable), "{line}");
+        }
+    }
+
+    #[test]
+    fn spacing_and_quoting_change_nothing() {
+        for (odd, plain) in [
+            ("*  522\texists ", "* 522 EXISTS"),
+            ("* SEARCH  1 2  (MODSEQ 9)", "* SEARCH 1 2"),
+            (r#"* LIST ( \sent ) / Sent (old)"#, r#"* LIST (\Sent) "/" "Sent (old)""#),
+            ("* STATUS {3}\r\na(  ( unseen  2 )", r#"* STATUS "a( " (UNSEEN 2)"#),
+            ("* STATUS Inbox(UNSEEN 2)", r#"* STATUS "INBOX" (UNSEEN 2)"#),
+            (r#"* OK[ UIDVALIDITY "7" ]"#, "* OK [UIDVALIDITY 7] Fine"),
+        ] {
+            assert!(data_of(plain).is_some_and(|data| data != Data::Unreadable), "{plain}");
+            assert_eq!(data_of(odd), data_of(plain));
         }
     }
 
     #[test]
     fn codes_are_read_whatever_text_follows() {
         assert_eq!(data_of("* OK [UIDNEXT 7]次"), Some(Data::UidNext(7)));
-        assert_eq!(
-            data_of("m1 OK [COPYUID 9 4,6 1:2] Ok"),
-            Some(Data::Copied { validity: 9, uids: vec![(4, 1), (6, 2)] })
-        );
+        assert_eq!(data_of("m1 OK [COPYUID 9 4,6 1:2] Ok"), Some(Data::Copied { validity: 9, uids: vec![1, 2] }));
     }
 
     proptest! {
