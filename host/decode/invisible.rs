@@ -1,5 +1,7 @@
 //! Characters that a person cannot see, but that a model would read or a terminal obey.
 
+use icu_properties::props::{BinaryProperty, DefaultIgnorableCodePoint, JoinControl, VariationSelector};
+
 use super::note;
 
 /// Drops control, direction, zero-width and tag characters. Keeps line feeds, tabs, and the single joiners and
@@ -10,11 +12,11 @@ pub fn visible(text: &str) -> String {
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         let keep = match character {
-            '\n' | '\t' => true,
-            _ if is_joiner(character) => can_join(previous),
-            _ if is_selector(character) => {
+            '\n' | '\t' | ' '..='~' => true,
+            _ if JoinControl::for_char(character) => can_join(previous),
+            _ if VariationSelector::for_char(character) => {
                 let is_keycap = characters.peek() == Some(&'\u{20e3}');
-                !is_selector(previous) && (can_join(previous) || is_keycap && character == '\u{fe0f}')
+                !VariationSelector::for_char(previous) && (can_join(previous) || is_keycap && character == '\u{fe0f}')
             }
             _ => !is_invisible(character),
         };
@@ -41,25 +43,10 @@ pub fn one_line(text: &str) -> String {
 }
 
 fn is_invisible(character: char) -> bool {
-    character.is_control()
-        || matches!(character,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{3164}' | '\u{feff}' | '\u{ffa0}'
-            | '\u{200b}'..='\u{200f}'
-            | '\u{202a}'..='\u{202e}'
-            | '\u{2060}'..='\u{206f}'
-            | '\u{fff9}'..='\u{fffb}'
-            | '\u{1d173}'..='\u{1d17a}'
-            | '\u{e0000}'..='\u{e0fff}')
-}
-
-fn is_joiner(character: char) -> bool {
-    matches!(character, '\u{200c}' | '\u{200d}')
-}
-
-fn is_selector(character: char) -> bool {
-    matches!(character, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+    let is_annotation_mark = matches!(character, '\u{fff9}'..='\u{fffb}');
+    character.is_control() || DefaultIgnorableCodePoint::for_char(character) || is_annotation_mark
 }
 
 fn can_join(character: char) -> bool {
-    !character.is_ascii() && !character.is_whitespace() && !is_joiner(character)
+    !character.is_ascii() && !character.is_whitespace() && !JoinControl::for_char(character)
 }
