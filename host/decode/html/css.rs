@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use cssparser::{Delimiter, ParseError, Parser, Token};
-use scraper::{ElementRef, Html, Selector};
+use scraper::{ElementRef, Html};
 
 use super::appearance::PROPERTIES;
-use super::selector::{key_of, keys_of, outline, specificity};
+use super::selector::{self, Selector, key_of, keys_of};
 use crate::util::first_chars;
 
 /// Roughly how many elements may be visited in matching one document's selectors.
@@ -17,6 +17,7 @@ const STEPS_PER_DECLARATION: usize = 30;
 const MAX_VALUE_CHARS: usize = 200;
 /// How deep `@media` and its kin may nest.
 const MAX_NESTING: usize = 4;
+const MAX_SELECTOR_BYTES: usize = 512;
 
 #[derive(Clone)]
 pub struct Declaration {
@@ -29,7 +30,7 @@ pub struct Declaration {
 struct Rule {
     selector: Selector,
     /// Specificity, then order in the document.
-    rank: ([usize; 3], usize),
+    rank: (u32, usize),
     visits_siblings: bool,
     declarations: Rc<[Declaration]>,
 }
@@ -64,7 +65,7 @@ impl StyleSheet {
             if self.steps > MAX_MATCHING_STEPS {
                 return None;
             }
-            if rule.selector.matches(&element) {
+            if selector::matches(&rule.selector, element) {
                 matching.push(rule);
             }
         }
@@ -112,17 +113,14 @@ impl StyleSheet {
         let declarations: Rc<[Declaration]> = declarations(block).into();
         for text in prelude.iter().map(|text| text.trim()) {
             if !declarations.is_empty()
-                && let Some(outline) = outline(text)
-                && let Ok(selector) = Selector::parse(text)
+                && text.len() <= MAX_SELECTOR_BYTES
+                && let Some(selector) = selector::parse(text)
+                && let Some(visits_siblings) = selector::visits_siblings(&selector, false)
             {
                 self.rule_count += 1;
-                let rule = Rule {
-                    selector,
-                    rank: (specificity(&outline), self.rule_count),
-                    visits_siblings: ["~", ":nth", "-of-type"].iter().any(|sign| outline.contains(sign)),
-                    declarations: declarations.clone(),
-                };
-                self.rules.entry(key_of(&outline)).or_default().push(rule);
+                let (key, rank) = (key_of(&selector), (selector.specificity(), self.rule_count));
+                let rule = Rule { selector, rank, visits_siblings, declarations: declarations.clone() };
+                self.rules.entry(key).or_default().push(rule);
             }
         }
     }

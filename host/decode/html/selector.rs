@@ -1,35 +1,47 @@
-//! What the cascade must know of a selector and scraper does not tell: how to file it, and its weight.
+//! A CSS selector, with what the cascade must know of it: how to file it, and what it costs to match.
 
 use scraper::ElementRef;
+use scraper::selector::{Parser, Simple};
+use selectors::matching::{
+    self, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode,
+};
+use selectors::parser::{Combinator, Component};
 
-const MAX_SELECTOR_BYTES: usize = 512;
-const COMBINATORS: [char; 7] = [' ', '\t', '\r', '\n', '>', '+', '~'];
+pub type Selector = selectors::parser::Selector<Simple>;
 
-/// A selector in lower case, without what its brackets hold. None for one that searches from inside its
-/// brackets, which mail programs do not support and which has no bound on its cost.
-pub fn outline(selector: &str) -> Option<String> {
-    let (mut outline, mut open) = (String::new(), Vec::new());
-    for character in selector.chars() {
-        if open.is_empty() {
-            outline.push(character.to_ascii_lowercase());
+pub fn parse(text: &str) -> Option<Selector> {
+    Selector::parse(&Parser, &mut cssparser::Parser::new(text)).ok()
+}
+
+pub fn matches(selector: &Selector, element: ElementRef<'_>) -> bool {
+    let (mode, quirks, mut caches) = (MatchingMode::Normal, QuirksMode::NoQuirks, Default::default());
+    let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
+    let mut context = MatchingContext::new(mode, None, &mut caches, quirks, flags, invalidation);
+    matching::matches_selector(selector, 0, None, &element, &mut context)
+}
+
+/// None for a selector that searches from inside its brackets, which has no bound on its cost.
+pub fn visits_siblings(selector: &Selector, is_in_brackets: bool) -> Option<bool> {
+    selector.iter_raw_match_order().try_fold(false, |found, component| match component {
+        Component::Has(_) | Component::NthOf(_) => None,
+        Component::Combinator(_) if is_in_brackets => None,
+        Component::Combinator(Combinator::LaterSibling) | Component::Nth(_) => Some(true),
+        Component::Negation(list) | Component::Is(list) | Component::Where(list) => {
+            list.slice().iter().try_fold(found, |found, inner| Some(visits_siblings(inner, true)? || found))
         }
-        match character {
-            '(' | '[' => open.push(character),
-            ')' | ']' => drop(open.pop()),
-            _ if open.last() == Some(&'(') && COMBINATORS.contains(&character) => return None,
-            _ => {}
-        }
-    }
-    (selector.len() <= MAX_SELECTOR_BYTES && !outline.contains(":has")).then_some(outline)
+        _ => Some(found),
+    })
 }
 
 /// A class, id or tag that an element needs to match the selector, or `*` if there is none.
-pub fn key_of(outline: &str) -> String {
-    let subject = outline.rsplit(COMBINATORS).next().and_then(|last| last.split([':', '[']).next()).unwrap_or_default();
-    if subject.is_empty() || outline.contains(['\\', '|']) {
-        return "*".into();
-    }
-    subject[subject.rfind(['.', '#']).unwrap_or(0)..].to_owned()
+pub fn key_of(selector: &Selector) -> String {
+    let keys = selector.iter().filter_map(|component| match component {
+        Component::Class(class) => Some(format!(".{}", class.0)),
+        Component::ID(id) => Some(format!("#{}", id.0)),
+        Component::LocalName(tag) => Some(tag.name.0.to_string()),
+        _ => None,
+    });
+    keys.last().map_or("*".into(), |key| key.to_ascii_lowercase())
 }
 
 pub fn keys_of(element: ElementRef<'_>) -> impl Iterator<Item = String> {
@@ -37,9 +49,4 @@ pub fn keys_of(element: ElementRef<'_>) -> impl Iterator<Item = String> {
     let classes = element.classes().map(|class| format!(".{class}"));
     let others = ["*".to_owned(), element.name().to_owned()].into_iter().chain(element.id().map(|id| format!("#{id}")));
     classes.chain(others).map(|key| key.to_ascii_lowercase())
-}
-
-pub fn specificity(selector: &str) -> [usize; 3] {
-    let tags = selector.split(COMBINATORS).filter(|part| part.starts_with(char::is_alphabetic));
-    [selector.matches('#').count(), selector.matches(['.', '[', ':']).count(), tags.count()]
 }
