@@ -4,15 +4,21 @@ use tokio::sync::Semaphore;
 
 use crate::error::Result;
 
-/// How much input may be worked on at once. Memory use is a multiple of it.
-const BUDGET_BYTES: usize = 8 << 20;
-/// Work on less than this never queues, so that ordinary mail does not wait behind a huge one.
+/// How much input each lane may work on at once. Memory use is a multiple of it.
+const LANE_BYTES: usize = 8 << 20;
+/// Work queues only behind work of its own size, so that ordinary mail does not wait for a huge one.
 const SMALL_BYTES: usize = 256 << 10;
+const LARGE_BYTES: usize = 2 << 20;
 
 /// Runs `work` on a thread of its own. `bytes` is the size of its input.
 pub async fn run<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    static BUDGET: Semaphore = Semaphore::const_new(BUDGET_BYTES);
-    let share = if bytes < SMALL_BYTES { None } else { BUDGET.acquire_many(bytes.min(BUDGET_BYTES) as u32).await.ok() };
+    static LANES: [Semaphore; 3] = [const { Semaphore::const_new(LANE_BYTES) }; 3];
+    let lane = match bytes {
+        ..SMALL_BYTES => &LANES[0],
+        SMALL_BYTES..LARGE_BYTES => &LANES[1],
+        _ => &LANES[2],
+    };
+    let share = lane.acquire_many(bytes.clamp(SMALL_BYTES, LANE_BYTES) as u32).await.ok();
     // The share goes with the work, which runs on even if its caller gives up.
     let task = tokio::task::spawn_blocking(move || {
         let _share = share;
