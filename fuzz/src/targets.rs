@@ -72,7 +72,7 @@ fn read_mail(content: Content) {
     mail.missing_text_parts();
     for attachment in mail.attachments() {
         assert_printable(&attachment.name_or_default());
-        mail.attachment_text(&attachment.id);
+        mail.attachment_text(&attachment.id, &mut Vec::new());
         mail.attachment_bytes(&attachment.id);
     }
 }
@@ -94,6 +94,8 @@ fn quotes(input: &[u8]) {
     let text = decode::visible(&text(input));
     assert_eq!(decode::visible(&text), text);
     assert!(decode::without_quotes(&text).lines().all(|line| text.contains(line)));
+    let mails: Vec<_> = text.split("\n\n\n").map(|mail| ("Re: Order", mail)).collect();
+    assert!(decode::without_repeats(&mails, 1000).iter().flat_map(|kept| kept.lines()).all(|line| text.contains(line)));
 }
 
 fn env(input: &[u8]) {

@@ -1,8 +1,10 @@
 //! The parts of a message that are not its text.
 
 use super::body::MAX_TEXT_BYTES;
+use super::html::{Allowance, Links, Page};
+use super::invisible::visible_or_warn;
 use super::tree::{Node, Role};
-use super::{Address, Mail, html_to_text, visible};
+use super::{Address, Mail};
 use crate::runtime::abi::Content;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,8 +66,13 @@ impl Mail {
         Some(self.attachment(attachment_id)?.bytes(usize::MAX)?.into_owned())
     }
 
+    /// Says so if [`Self::attachment_bytes`] may not be what was sent.
+    pub fn attachment_warning(&self, attachment_id: &str) -> Option<String> {
+        Some(format!("The attachment {}.", self.attachment(attachment_id)?.trouble()?))
+    }
+
     /// What a person would read in a textual attachment or an attached message. None for one too large to show.
-    pub fn attachment_text(&self, attachment_id: &str) -> Option<String> {
+    pub fn attachment_text(&self, attachment_id: &str, warnings: &mut Vec<String>) -> Option<String> {
         let node = self.attachment(attachment_id)?;
         if node.body.as_ref()?.bytes.len() > MAX_TEXT_BYTES {
             return None;
@@ -78,18 +85,24 @@ impl Mail {
         };
         match mime_type {
             "message/rfc822" | "message/global" => {
-                Some(Mail::parse(Content::Raw(node.bytes(MAX_TEXT_BYTES)?.into_owned())).transcript())
+                Some(Mail::parse(Content::Raw(node.bytes(MAX_TEXT_BYTES)?.into_owned())).transcript(warnings))
             }
-            "text/html" => Some(html_to_text(&node.text(MAX_TEXT_BYTES)?)),
-            _ if is_textual(mime_type) => {
-                node.text(MAX_TEXT_BYTES).filter(|text| !text.contains('\0')).map(|text| visible(&text))
+            "text/html" => {
+                let mut allowance = Allowance::MAIL;
+                Some(Page::read(&node.text(MAX_TEXT_BYTES)?, &mut allowance, warnings).text(Links::Kept))
             }
+            _ if is_textual(mime_type) => node
+                .text(MAX_TEXT_BYTES)
+                .filter(|text| !text.contains('\0'))
+                .map(|text| visible_or_warn(&text, warnings)),
             _ => None,
         }
     }
 
     /// The main headers and the text, as a mail program shows an attached message.
-    fn transcript(&self) -> String {
+    fn transcript(&self, warnings: &mut Vec<String>) -> String {
+        let text = self.body();
+        warnings.extend(self.warnings.iter().cloned().chain(text.warnings));
         let people = |list: &[Address]| list.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
         let files: Vec<_> = self.attached().filter_map(|node| node.filename.as_deref()).collect();
         let lines = [
@@ -101,7 +114,7 @@ impl Mail {
             ("Attachments", files.join(", ")),
         ];
         let filled = lines.iter().filter(|(_, value)| !value.is_empty());
-        filled.map(|(name, value)| format!("{name}: {value}\n")).collect::<String>() + "\n" + &self.body().plain
+        filled.map(|(name, value)| format!("{name}: {value}\n")).collect::<String>() + "\n" + &text.plain
     }
 
     fn attached(&self) -> impl Iterator<Item = &Node> {

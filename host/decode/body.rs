@@ -3,11 +3,18 @@
 use super::alternative::{Version, is_fair_copy, is_pointer, letters};
 use super::html::{self, Links};
 use super::invisible::{visible, visible_or_warn};
+use super::sealed::{PGP_START, Seal, seal_of, signed_content};
 use super::tree::{Node, Role};
 use super::{Mail, flowed, note};
+use crate::runtime::abi::Content;
 
 /// The most of a message's text parts, taken together, that is read.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// A signed wrapping holds the attachments too, and showing a text downloads no large attachment.
+const MAX_SIGNED_BYTES: u64 = 4 << 20;
+const MAX_WRAPPINGS: usize = 3;
+/// Reading HTML takes about this many times the memory that plain text takes.
+pub const HTML_WEIGHT: usize = 8;
 const SNIPPET_CHARS: usize = 160;
 /// A snippet comes from this much of the text; HTML may open with a long style sheet.
 const SNIPPET_HTML_BYTES: usize = 32 << 10;
@@ -27,13 +34,27 @@ pub struct Text {
 impl Mail {
     /// The provider's ids of the parts to [`supply`](Self::supply) before [`Self::body`] is complete.
     pub fn missing_text_parts(&self) -> Vec<String> {
-        let missing = self.nodes.iter().filter(|node| node.role == Role::Text && node.body.is_none());
+        let missing = self.nodes.iter().filter(|node| holds_text(node) && node.body.is_none());
         missing.map(|node| node.part_id.clone()).collect()
+    }
+
+    /// What [`Self::body`] costs, as bytes of plain text.
+    pub fn weight(&self) -> usize {
+        let may_be_html = |node: &Node| node.is_html() || seal_of(node).is_some();
+        let weight = |node: &Node| node.fetched_size() * if may_be_html(node) { HTML_WEIGHT } else { 1 };
+        self.nodes.iter().filter(|node| holds_text(node)).map(weight).sum()
     }
 
     pub fn body(&self) -> Text {
         let mut reader = Reader::new(self, Purpose::Body);
         let version = reader.read(0);
+        let is_unread_text = |node: &Node| {
+            node.filename.is_none() && node.role != Role::Text && node.mime_type().starts_with("text/")
+                || matches!(node.mime_type(), "application/ms-tnef" | "application/vnd.ms-tnef")
+        };
+        if version.plain.is_empty() && self.nodes.iter().any(is_unread_text) {
+            note(&mut reader.warnings, "The text may be in a form that is not read here. It is among the attachments.");
+        }
         Text { plain: version.plain, html: version.html, warnings: reader.warnings }
     }
 
@@ -49,6 +70,10 @@ impl Mail {
     }
 }
 
+fn holds_text(node: &Node) -> bool {
+    node.role == Role::Text || seal_of(node) == Some(Seal::Signed) && node.estimated_size <= MAX_SIGNED_BYTES
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Body,
@@ -60,37 +85,83 @@ struct Reader<'a> {
     subject: &'a str,
     purpose: Purpose,
     bytes_left: usize,
+    allowance: html::Allowance,
+    wrappings_left: usize,
     warnings: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
     fn new(mail: &'a Mail, purpose: Purpose) -> Self {
-        let bytes_left = if purpose == Purpose::Body { MAX_TEXT_BYTES } else { SNIPPET_HTML_BYTES };
-        Self { nodes: &mail.nodes, subject: &mail.envelope.subject, purpose, bytes_left, warnings: Vec::new() }
+        let (bytes_left, allowance) = match purpose {
+            Purpose::Body => (MAX_TEXT_BYTES, html::Allowance::MAIL),
+            Purpose::Snippet => (SNIPPET_HTML_BYTES, html::Allowance::SNIPPET),
+        };
+        let (nodes, subject) = (&mail.nodes, &mail.envelope.subject);
+        Self { nodes, subject, purpose, bytes_left, allowance, wrappings_left: MAX_WRAPPINGS, warnings: Vec::new() }
     }
 
     fn read(&mut self, index: usize) -> Version {
-        match self.nodes.get(index) {
-            Some(node) if node.role == Role::Text => self.leaf(node),
-            Some(node) if node.mime_type() == "multipart/alternative" => self.best_of(&node.children),
-            Some(node) => self.all_of(&node.children),
-            None => Version::default(),
+        let Some(node) = self.nodes.get(index) else { return Version::default() };
+        match seal_of(node) {
+            Some(Seal::Encrypted(means)) => self.unread(&format!("is encrypted with {means}")),
+            Some(Seal::Signed) => self
+                .signed(node)
+                .unwrap_or_else(|| self.unread("is wrapped in S/MIME that is encrypted, damaged or too large to open")),
+            None if node.role == Role::Text => self.leaf(node),
+            None if node.mime_type() == "multipart/alternative" => self.best_of(&node.children),
+            None => self.all_of(&node.children),
         }
+    }
+
+    fn unread(&mut self, why: &str) -> Version {
+        note(&mut self.warnings, format!("Text that {why} was not read. Open this mail in a mail program."));
+        Version::default()
+    }
+
+    fn signed(&mut self, node: &Node) -> Option<Version> {
+        self.wrappings_left = self.wrappings_left.checked_sub(1).filter(|_| holds_text(node))?;
+        let inner = Mail::parse(Content::Raw(signed_content(&node.bytes(MAX_TEXT_BYTES)?)?));
+        if inner.nodes.iter().any(|node| node.role == Role::File && seal_of(node).is_none()) {
+            note(&mut self.warnings, "The files inside this mail's S/MIME wrapping are not listed.");
+        }
+        inner
+            .warnings
+            .iter()
+            .filter(|warning| *warning != super::NO_HEADERS)
+            .for_each(|warning| note(&mut self.warnings, warning));
+        let mut reader = Reader { nodes: &inner.nodes, warnings: std::mem::take(&mut self.warnings), ..*self };
+        let version = reader.read(0);
+        Reader {
+            bytes_left: self.bytes_left,
+            allowance: self.allowance,
+            wrappings_left: self.wrappings_left,
+            warnings: self.warnings,
+            ..
+        } = reader;
+        Some(version)
     }
 
     fn leaf(&mut self, node: &Node) -> Version {
         let is_brief = self.purpose == Purpose::Snippet && !node.is_html();
         let limit = if is_brief { self.bytes_left.min(SNIPPET_PLAIN_BYTES) } else { self.bytes_left };
-        let size = node.body.as_ref().map_or(0, |body| body.bytes.len());
+        let size = node.fetched_size();
         if size > limit {
             note(&mut self.warnings, format!("Text past {} MiB, the limit, is left out.", MAX_TEXT_BYTES >> 20));
         }
         self.bytes_left -= size.min(limit);
-        let Some(text) = node.text(limit) else { return Version::default() };
+        let Some(text) = node.text(limit) else { return self.unread("the server did not give") };
+        if let Some(trouble) = node.trouble() {
+            note(&mut self.warnings, format!("The text {trouble}."));
+        } else if size <= limit && text.contains(char::REPLACEMENT_CHARACTER) {
+            note(&mut self.warnings, "Some characters could not be decoded, and are shown as \u{fffd}.");
+        }
         if node.is_html() {
-            let page = html::Page::read(&text, &mut self.warnings);
+            let page = html::Page::read(&text, &mut self.allowance, &mut self.warnings);
             let links = if self.purpose == Purpose::Body { Links::Kept } else { Links::Dropped };
             return Version { plain: page.text(links), html: Some(page.html(&text)), hidden: page.hidden };
+        }
+        if text.lines().any(|line| line.trim_end() == PGP_START) {
+            self.unread("is encrypted with PGP");
         }
         let text = if text.contains('\n') { text } else { text.replace('\r', "\n") }.replace(ATTACHMENT_MARK, "");
         let mut text = visible_or_warn(&text, &mut self.warnings);

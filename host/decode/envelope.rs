@@ -1,13 +1,12 @@
 //! Who wrote to whom, when and about what.
 
-use std::fmt;
-
+use mail_parser::DateTime;
 use mail_parser::parsers::MessageStream;
-use mail_parser::{DateTime, HeaderValue};
 
+use super::addresses::{self, Address};
 use super::fields::Fields;
 use super::invisible::{one_line, visible_or_warn};
-use super::words;
+use super::{note, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Envelope {
@@ -25,17 +24,19 @@ pub struct Envelope {
     pub references: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
-    pub name: Option<String>,
-    pub address: String,
-}
-
 impl Envelope {
     pub(super) fn read(fields: &Fields, warnings: &mut Vec<String>) -> Envelope {
         let subject = words::decode(fields.first("subject").unwrap_or_default());
-        let addresses = |name| fields.all(name).flat_map(addresses).collect();
+        let addresses = |name| fields.all(name).flat_map(addresses::parse).collect();
         let ids = |name| fields.first(name).map(ids).unwrap_or_default();
+        if ["subject", "from", "to", "cc"].iter().flat_map(|name| fields.all(name)).any(words::is_damaged) {
+            note(warnings, "The subject or a name has damaged base64, so some of it may be missing or garbled.");
+        }
+        let written = fields.first("date").filter(|written| !written.is_empty());
+        let date = written.and_then(date);
+        if written.is_some() && date.is_none() {
+            note(warnings, "The Date header cannot be understood, so the time of arrival stands in.");
+        }
         Envelope {
             subject: one_line(&visible_or_warn(&subject, warnings)),
             from: addresses("from"),
@@ -43,50 +44,12 @@ impl Envelope {
             cc: addresses("cc"),
             bcc: addresses("bcc"),
             reply_to: addresses("reply-to"),
-            date: fields.first("date").and_then(date),
+            date,
             message_id: ids("message-id").into_iter().next(),
             in_reply_to: ids("in-reply-to"),
             references: ids("references"),
         }
     }
-}
-
-impl fmt::Display for Address {
-    /// Quotes a name that could pass for an address, or for two people.
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let address = &self.address;
-        match &self.name {
-            Some(name) if name.contains(['<', '>', ',', '"']) => {
-                write!(formatter, "\"{}\" <{address}>", name.replace('\\', "\\\\").replace('"', "\\\""))
-            }
-            Some(name) => write!(formatter, "{name} <{address}>"),
-            None => formatter.write_str(address),
-        }
-    }
-}
-
-fn addresses(value: &str) -> Vec<Address> {
-    let line = words::mend(value) + "\n";
-    let HeaderValue::Address(list) = MessageStream::new(line.as_bytes()).parse_address() else { return Vec::new() };
-    let clean = |text: Option<&str>| text.map(one_line).filter(|text| !text.is_empty());
-    let mut found = Vec::new();
-    let mut loose_name = None;
-    for entry in list.iter() {
-        match (clean(entry.name()), clean(entry.address())) {
-            (name, Some(address)) => {
-                // `Berg, Anna <anna@…>` with its quotes left out.
-                let name = name.map(|name| loose_name.iter().chain([&name]).cloned().collect::<Vec<_>>().join(", "));
-                found.push(Address { name: name.filter(|name| *name != address), address });
-                loose_name = None;
-            }
-            (name, None) => loose_name = name,
-        }
-    }
-    // A local sender, such as `MAILER-DAEMON`, has no domain.
-    if found.is_empty() && value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter)) {
-        found.extend(loose_name.map(|address| Address { name: None, address }));
-    }
-    found
 }
 
 fn ids(value: &str) -> Vec<String> {

@@ -8,17 +8,24 @@ use super::{charset, invisible, words};
 /// The longest header block that is read: room for thousands of recipients.
 pub const MAX_HEADER_BYTES: usize = 1 << 20;
 
-/// How the names of headers start that only tell how a mail travelled or was filtered.
-const NOISE: &str = "received x-received dkim- domainkey- x-dkim arc- authentication-results- x-original-authentication \
-    x-google- x-gm- x-gmail- x-spam x-rspam x-virus x-antivirus x-antiabuse x-scanned x-ms- x-microsoft- x-forefront- \
-    x-exchange- x-originating x-originatororg x-ymail- x-yahoo- x-sonic- x-proofpoint- x-mimecast- x-barracuda- \
-    x-ironport ironport- x-sg- x-ses- x-cmae- x-uid x-keywords x-mozilla- thread-index autocrypt mime-version \
-    content-transfer-encoding";
+/// How the names of headers start that only tell how a mail travelled.
+const NOISE: &str = "received x-received dkim- domainkey- x-dkim arc- x-google- x-gm- x-gmail- x-antiabuse x-scanned \
+    x-ms- x-microsoft- x-forefront- x-exchange- x-originating x-originatororg x-ymail- x-yahoo- x-sonic- \
+    x-proofpoint- x-mimecast- x-barracuda- x-ironport ironport- x-sg- x-ses- x-cmae- x-uid x-keywords x-mozilla- \
+    thread-index autocrypt mime-version content-transfer-encoding";
+
+/// Words in the names of headers that give a filter's verdict on a mail or its sender.
+const VERDICTS: [&str; 9] =
+    ["spam", "phish", "virus", "-spf", "authentication-results", "-scl", "-pcl", "-authas", "-score"];
+/// How the names start of those that hold only a filter's own encrypted notes.
+const OPAQUE: [&str; 3] =
+    ["x-microsoft-antispam-message-info", "x-ms-exchange-antispam-messagedata", "x-ironport-anti-spam-result"];
 
 /// Looks like noise, but marks mail that a machine wrote.
 const NOT_NOISE: [&str; 2] = ["x-ms-exchange-inbox-rules-loop", "x-ms-exchange-generated-message-source"];
 
 /// Headers in their order: unfolded and in UTF-8, with encoded words still encoded.
+#[derive(Default)]
 pub struct Fields(Vec<(String, String)>);
 
 impl Fields {
@@ -53,7 +60,7 @@ impl Fields {
             if is_noise(&key) {
                 continue;
             }
-            let value = invisible::one_line(&words::decode(value));
+            let value = readable(value);
             match by_key.get_mut(&key) {
                 // Only the topmost was written by the user's own server; the sender may have forged the rest.
                 Some(_) if matches!(key.as_str(), "authentication-results" | "return-path") => {}
@@ -63,6 +70,20 @@ impl Fields {
         }
         by_key.into_values().collect()
     }
+}
+
+pub fn readable(value: &str) -> String {
+    invisible::one_line(&words::decode(value))
+}
+
+/// Whether some lines are no headers, as when the blank line before the text is missing.
+pub fn has_stray_lines(block: &[u8]) -> bool {
+    let block = block.strip_prefix("\u{feff}".as_bytes()).unwrap_or(block);
+    let belongs = |line: &[u8]| {
+        let is_mbox_start = line.strip_prefix(b">").unwrap_or(line).starts_with(b"From ");
+        line.first().is_none_or(u8::is_ascii_whitespace) || name_and_value(line).is_some() || is_mbox_start
+    };
+    !block.split(|&byte| byte == b'\n').all(belongs)
 }
 
 /// The name and the value of a line that starts a header.
@@ -87,13 +108,17 @@ fn unfold(block: &[u8]) -> Vec<(&str, Vec<u8>)> {
 }
 
 fn is_noise(key: &str) -> bool {
-    !NOT_NOISE.contains(&key) && NOISE.split(' ').any(|start| key.starts_with(start))
+    let is_wanted = NOT_NOISE.contains(&key) || VERDICTS.iter().any(|word| key.contains(word));
+    OPAQUE.iter().any(|start| key.starts_with(start))
+        || !is_wanted && NOISE.split(' ').any(|start| key.starts_with(start))
 }
 
 /// `message-id` as `Message-ID`, so that a reader can look a header up however the sender spelled it.
 fn usual_spelling(key: &str) -> String {
     let spell = |word: &str| match word.split_at_checked(1) {
-        Some(_) if word == "ms" || word == "id" && key != "list-id" => word.to_ascii_uppercase(),
+        Some(_) if matches!(word, "ms" | "spf" | "scl" | "pcl" | "arc") || word == "id" && key != "list-id" => {
+            word.to_ascii_uppercase()
+        }
         Some((initial, rest)) => initial.to_ascii_uppercase() + rest,
         None => String::new(),
     };

@@ -2,6 +2,7 @@
 //!
 //! A raw message is first split into the parts that a provider could have given, so both forms share one path.
 
+mod addresses;
 mod alternative;
 mod attachments;
 mod body;
@@ -15,6 +16,7 @@ mod parameters;
 #[cfg(test)]
 mod properties;
 mod quotes;
+mod sealed;
 mod split;
 mod transfer;
 mod tree;
@@ -22,18 +24,22 @@ mod words;
 
 use std::collections::BTreeMap;
 
+pub use addresses::Address;
 pub use attachments::Attachment;
-pub use body::Text;
-pub use envelope::{Address, Envelope};
+pub use body::{HTML_WEIGHT, Text};
+pub use envelope::Envelope;
 pub use html::html_to_text;
 pub use invisible::visible;
-pub use quotes::without_quotes;
+pub use quotes::{without_history, without_quotes, without_repeats};
 
 use crate::runtime::abi::{Body, Content};
 use fields::Fields;
 use tree::Node;
 
+const NO_HEADERS: &str = "This message's headers are missing or unreadable.";
+
 /// One message, or as much of it as has been fetched.
+#[derive(Default)]
 pub struct Mail {
     /// The MIME tree, each node before its children.
     nodes: Vec<Node>,
@@ -52,7 +58,7 @@ impl Mail {
         let mut warnings = Vec::new();
         let fields = Fields::parse(parts.first().map_or(&[], |root| &root.headers));
         if ["from", "to", "subject", "date"].iter().all(|name| fields.first(name).is_none()) {
-            note(&mut warnings, "This message's headers are missing or unreadable.");
+            note(&mut warnings, NO_HEADERS);
         }
         let envelope = Envelope::read(&fields, &mut warnings);
         let nodes = tree::build(parts, &mut warnings);
@@ -68,6 +74,16 @@ impl Mail {
         self.fields.readable()
     }
 
+    /// Every `Authentication-Results`, topmost first.
+    pub fn authentication_results(&self) -> Vec<String> {
+        self.fields.all("authentication-results").map(fields::readable).collect()
+    }
+
+    /// How many bytes of its parts have been fetched.
+    pub fn size(&self) -> usize {
+        self.nodes.iter().map(Node::fetched_size).sum()
+    }
+
     /// Hands over a part that was missing.
     pub fn supply(&mut self, part_id: &str, body: Body) {
         if let Some(node) = self.nodes.iter_mut().find(|node| node.part_id == part_id && !node.is_multipart()) {
@@ -79,6 +95,10 @@ impl Mail {
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
+}
+
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
 }
 
 /// Adds a warning, unless it has been given already.

@@ -7,7 +7,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::parameters::Parameterised;
-use super::{Mail, charset, flowed, html_to_text, transfer, visible, without_quotes, words};
+use super::sealed::signed_content;
+use super::{
+    Mail, addresses, charset, flowed, html_to_text, transfer, visible, without_quotes, without_repeats, words,
+};
 use crate::runtime::abi::{Body, Content, Encoding, Part};
 
 const MIME: &str = "\r\n|\r\n\r\n|\n|\n |--b|--b--|--c|From: |To: |Date: |Subject: |References: |Content-Type: |\
@@ -17,6 +20,7 @@ const MIME: &str = "\r\n|\r\n\r\n|\n|\n |--b|--b--|--c|From: |To: |Date: |Subjec
 const HTML: &str = "<div|<p|<a href=\"http://a/\"|<table>|<tr>|<td|<ol start=65535>|<ul>|<li>|<pre>|<blockquote>|<b>|\
     <svg>|<template>|<select>|<img alt=x|<style>|</style>|</div>|</td>|</a>|</b>|</ol>|>|<!--|-->| style=\"|\"| class=a|\
     .a|a > b|:not(|{|}|(|)|;|,|@media |display:none|font:|color:|background:|rgb(|#|clip:rect(|0|1e99px|\\|!important|\n|&|語";
+const PEOPLE: &str = "a@b|Ann|<|>|(|)|,|:|;|@|\"|\\| |.|[|]|=?utf-8?Q?a?=";
 const REPLY: &str =
     "\n|\n\n|> |>|＞|-- |On 1 May 10:00 |wrote:|skrev |From: |Sent: |Subject: |-----Original Message-----| |語";
 
@@ -38,7 +42,7 @@ fn read_everything(content: Content) {
     assert!(mail.snippet(None).chars().count() <= 160);
     assert!(mail.headers().values().chain([&mail.envelope().subject]).all(|value| !value.contains('\n')));
     for attachment in mail.attachments() {
-        mail.attachment_text(&attachment.id);
+        mail.attachment_text(&attachment.id, &mut Vec::new());
         assert_ne!(
             mail.attachment_bytes(&attachment.id).is_some(),
             mail.missing_attachment_part(&attachment.id).is_some()
@@ -118,6 +122,50 @@ proptest! {
     fn cut_base64_gives_the_start_of_its_data_property(data in vec(any::<u8>(), 1..60), cut in any::<Index>()) {
         let encoded = BASE64_STANDARD.encode(&data);
         prop_assert!(data.starts_with(&transfer::base64(&encoded.as_bytes()[..cut.index(encoded.len())])));
+    }
+
+    #[test]
+    fn base64_that_lost_a_character_is_noticed_property(data in vec(any::<u8>(), 1..60), lost in any::<Index>()) {
+        let mut encoded = BASE64_STANDARD.encode(&data).into_bytes();
+        prop_assert!(!transfer::is_damaged(&encoded));
+        encoded.remove(lost.index(encoded.len()));
+        prop_assert!(transfer::is_damaged(&encoded));
+    }
+
+    #[test]
+    fn a_printed_address_is_read_back_property(
+        people in vec((proptest::option::of("[aå][a ,;:@<>()\"\\\\.]{0,6}[a)]"), "[a. ,@<>(\"\\\\]{1,6}"), 1..4),
+    ) {
+        let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+        let written = |(name, local): &(Option<String>, String)| match name {
+            Some(name) => format!("{} <{}@b.test>", quoted(name), quoted(local)),
+            None => format!("{}@b.test", quoted(local)),
+        };
+        let read = addresses::parse(&people.iter().map(written).collect::<Vec<_>>().join(", "));
+        prop_assert_eq!(read.len(), people.len());
+        let printed = read.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let again = addresses::parse(&printed);
+        prop_assert!(again.iter().map(|one| &one.address).eq(read.iter().map(|one| &one.address)), "{printed}");
+    }
+
+    #[test]
+    fn no_address_vanishes_from_a_header_property(before in soup(PEOPLE), after in soup(PEOPLE)) {
+        let read = addresses::parse(&format!("{before} kim@c.test {after}"));
+        prop_assert!(read.iter().any(|one| one.to_string().contains("kim@c.test")), "{read:?}");
+    }
+
+    #[test]
+    fn a_signed_wrapping_that_is_cut_is_not_taken_for_whole_property(text in "[a-z]{1,90}", cut in any::<Index>()) {
+        let start = b"\x30\x80\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02\xa0\x80\x30\x80\x02\x01\x01\x31\x00\x30\x80\x06\x00\xa0\x80";
+        let whole = [&start[..], &[0x04, text.len() as u8], text.as_bytes(), &[0, 0]].concat();
+        prop_assert_eq!(signed_content(&whole), Some(text.into_bytes()));
+        prop_assert_eq!(signed_content(&whole[..cut.index(whole.len())]), None);
+    }
+
+    #[test]
+    fn a_lone_mail_keeps_all_that_it_quotes_property(before in soup(REPLY), after in soup(REPLY)) {
+        let text = format!("{before}\n\n{}\n> Twelve boards\n{after}", "\n".repeat(8));
+        prop_assert!(without_repeats(&[("Re: Order", &text)], 1000)[0].contains("Twelve boards"));
     }
 
     #[test]

@@ -14,6 +14,31 @@ pub fn decode<'a>(bytes: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     }
 }
 
+/// Why [`decode`] may not give what was sent. It completes the sentence "The text …".
+pub fn trouble(bytes: &[u8], encoding: &str) -> Option<&'static str> {
+    match encoding {
+        "base64" => is_damaged(bytes).then_some("has damaged base64, so some of it may be missing or garbled"),
+        "" | "7bit" | "8bit" | "7-bit" | "8-bit" | "binary" | "quoted-printable" => None,
+        _ => Some("is in an unknown transfer encoding, and is given as it came"),
+    }
+}
+
+/// Whether base64 has foreign characters, or a group of four that is not filled.
+pub fn is_damaged(bytes: &[u8]) -> bool {
+    let (mut in_group, mut is_padded) = (0, false);
+    for &byte in bytes {
+        match byte {
+            b' ' | b'\t' | b'\r' | b'\n' => continue,
+            b'=' if in_group == 0 => continue,
+            b'=' if in_group > 1 => is_padded = true,
+            b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | b'+' | b'/' if in_group == 0 || !is_padded => is_padded = false,
+            _ => return true,
+        }
+        in_group = (in_group + 1) & 3;
+    }
+    in_group != 0
+}
+
 pub fn base64(bytes: &[u8]) -> Vec<u8> {
     // RFC 2045: foreign characters are ignored, and padding ends the data (a list's footer may follow it).
     let salvage = || {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::fields::{Fields, MAX_HEADER_BYTES};
+use super::fields::{Fields, MAX_HEADER_BYTES, has_stray_lines};
 use super::invisible::one_line;
 use super::parameters::Parameterised;
 use super::{charset, html, note, transfer, words};
@@ -55,6 +55,8 @@ pub fn build(parts: Vec<Part>, warnings: &mut Vec<String>) -> Vec<Node> {
         }
         if part.headers.len() > MAX_HEADER_BYTES {
             note(warnings, format!("Headers past {} MiB, the limit, are left out.", MAX_HEADER_BYTES >> 20));
+        } else if has_stray_lines(&part.headers) {
+            note(warnings, "Some lines among this message's headers are no headers, and are left out.");
         }
         let has_children = parts.peek().is_some_and(|next| next.depth > part.depth);
         ancestors.truncate(part.depth.max(1) as usize);
@@ -158,6 +160,17 @@ impl Node {
             Encoding::Wire => transfer::decode(bytes, &self.transfer_encoding),
             Encoding::Unwrapped | Encoding::Utf8 => bytes.into(),
         })
+    }
+
+    /// How many bytes of it have been fetched.
+    pub fn fetched_size(&self) -> usize {
+        self.body.as_ref().map_or(0, |body| body.bytes.len())
+    }
+
+    /// See [`transfer::trouble`].
+    pub fn trouble(&self) -> Option<&'static str> {
+        let body = self.body.as_ref().filter(|body| matches!(body.encoding, Encoding::Wire))?;
+        transfer::trouble(&body.bytes, &self.transfer_encoding)
     }
 
     /// [`Self::bytes`] with the charset undone too.

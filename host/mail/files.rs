@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::config::{Home, private_file};
+use tempfile::NamedTempFile;
+
+use crate::config::Home;
 use crate::error::{Error, Result};
 
 /// File systems allow 255, and a number and an extension may be added.
@@ -12,21 +14,40 @@ const MAX_STEM_BYTES: usize = 200;
 const MAX_EXTENSION_BYTES: usize = 20;
 
 /// Saves under the sender's name for the file, made harmless. It never overwrites, and never follows a link.
+/// The file gets its name only once it is whole.
 pub fn save(folder: &Path, name: &str, content: &[u8]) -> Result<PathBuf> {
     Home::ensure(folder)?;
     let folder = std::path::absolute(folder).map_err(|error| Error::file("find", folder, error))?;
     let (stem, extension) = harmless(name);
     let mut copy = 1;
+    let mut written = None;
     loop {
         let path =
             folder.join(if copy == 1 { format!("{stem}{extension}") } else { format!("{stem} ({copy}){extension}") });
-        match private_file().create_new(true).open(&path).and_then(|mut file| file.write_all(content)) {
-            Ok(()) => return Ok(path),
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(Error::file("save", &path, error)),
-            Err(_) if holds(&path, content) => return Ok(path),
-            Err(_) => copy += 1,
+        copy += 1;
+        if holds(&path, content) {
+            return Ok(path);
+        }
+        let failure = |error| Error::file("save", &path, error);
+        let file = written.take().map_or_else(|| unnamed(&folder, content), Ok).map_err(failure)?;
+        match file.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => written = Some(taken.file),
+            Err(refused) => return Err(failure(refused.error)),
+        }
+        // Another call may have saved the same file just now.
+        if holds(&path, content) {
+            return Ok(path);
         }
     }
+}
+
+/// A private file, which is deleted unless it is given a name.
+fn unnamed(folder: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::with_prefix_in(".unfinished-", folder)?;
+    file.as_file_mut().write_all(content)?;
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
 /// Reads a file to attach. `path` is relative to the folder, or absolute.
@@ -65,7 +86,13 @@ fn harmless(name: &str) -> (String, String) {
         _ => (name, String::new()),
     };
     let stem = stem.get(..stem.floor_char_boundary(MAX_STEM_BYTES)).unwrap_or_default();
-    let device = stem.trim_end_matches(|character: char| character.is_ascii_digit()).to_uppercase();
+    let device = stem
+        .split('.')
+        .next()
+        .unwrap_or(stem)
+        .trim_end()
+        .trim_end_matches(|character: char| character.is_ascii_digit())
+        .to_uppercase();
     let is_unusable = stem.is_empty() || ["CON", "PRN", "AUX", "NUL", "COM", "LPT"].contains(&device.as_str());
     (if is_unusable { format!("attachment{stem}") } else { stem.into() }, extension)
 }

@@ -1,21 +1,28 @@
-//! One message, or its whole conversation, with the text that a person would see.
+//! One message, with the text that a person would see.
+
+mod thread;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
 
-use super::summary::{Decoded, Summary, written};
+pub use thread::ThreadArguments;
+
+use super::summary::{Cutter, Decoded, Summary};
 use super::{Account, Service};
-use crate::decode::{Text, without_quotes};
-use crate::error::{Error, Result};
-use crate::runtime::Ability;
-use crate::runtime::abi::{Message, note};
+use crate::decode::{Text, without_history};
+use crate::error::{Error, Kind, Result};
+use crate::heavy;
+use crate::runtime::abi::{Content, Message};
 use crate::util::first_chars;
 
 const DEFAULT_CHARS: usize = 20_000;
 const MAX_CHARS: usize = 1_000_000;
-const MAX_THREAD_MESSAGES: usize = 100;
+/// What a server gave at the last moment still gets this long to be decoded.
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,13 +52,6 @@ enum Format {
     Both,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ThreadArguments {
-    email_id: String,
-    account_name: String,
-}
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Detail {
@@ -64,6 +64,8 @@ pub struct Detail {
     cc: Vec<String>,
     reply_to: Vec<String>,
     headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    authentication_results: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     attachments: Option<Vec<Listed>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,20 +83,6 @@ struct Listed {
     attachment_id: String,
 }
 
-#[derive(Serialize)]
-pub struct Thread {
-    emails: Vec<ThreadMessage>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct ThreadMessage {
-    #[serde(flatten)]
-    summary: Summary,
-    body: String,
-}
-
 impl Service {
     pub async fn get_email_detail(&self, arguments: DetailArguments) -> Result<Detail> {
         let account = self.accounts.named(&arguments.account_name)?;
@@ -103,88 +91,31 @@ impl Service {
             return Err(Error::invalid(format!("`max_chars` must be from 1 to {MAX_CHARS}.")));
         }
         let (message, text) = account.track(self.read(&account, &arguments.email_id)).await?;
-
-        let plain = if arguments.strip_quotes { without_quotes(&text.plain) } else { text.plain };
-        let html = text.html.filter(|_| arguments.format.is_some_and(|format| format != Format::Text));
-        let (body, more_text) = piece(&plain, offset, length);
-        let (body_html, more_html) = html.as_deref().map(|html| piece(html, offset, length)).unzip();
-        let attachments = message.mail.attachments().into_iter().map(|attachment| Listed {
-            filename: attachment.filename,
-            mime_type: attachment.mime_type,
-            size: attachment.size,
-            attachment_id: attachment.id,
-        });
-        let mut warnings = message.mail.warnings().to_vec();
-        warnings.extend(text.warnings);
-        let cut = "Only the start of this mail was read, so text and attachments may be missing here.";
-        warnings.extend(message.is_marked("truncated").then(|| cut.into()));
-        warnings.dedup();
-        let envelope = message.mail.envelope();
-        Ok(Detail {
-            summary: message.summary(&account),
-            received_at: message.received_at(),
-            body,
-            body_html,
-            cc: written(&envelope.cc),
-            reply_to: written(&envelope.reply_to),
-            headers: message.mail.headers(),
-            attachments: arguments.include_attachments.then(|| attachments.collect()),
-            next_offset: (more_text || more_html == Some(true)).then(|| offset + length),
-            warnings,
-        })
-    }
-
-    pub async fn get_thread(&self, arguments: ThreadArguments) -> Result<Thread> {
-        let account = self.accounts.named(&arguments.account_name)?;
-        account.track(self.thread(&account, &arguments.email_id)).await
-    }
-
-    async fn thread(&self, account: &Account, id: &str) -> Result<Thread> {
-        let provider = account.provider()?;
-        let (mut messages, mut warnings) = if provider.can(Ability::Threads) {
-            let page = provider.thread(id, self.deadline).await?;
-            (page.messages, page.warnings.iter().map(|warning| note(warning)).collect())
-        } else {
-            let alone = format!("The {} plugin cannot find threads, so this is the one message.", account.kind);
-            (vec![provider.fetch(id, false, self.deadline).await?], vec![alone])
-        };
-        // Providers give the newest first, which settles the order within one moment.
-        messages.reverse();
-        messages.sort_by_key(|message| message.arrival);
-        let left_out = messages.drain(..messages.len().saturating_sub(MAX_THREAD_MESSAGES)).count();
-        warnings.extend((left_out > 0).then(|| format!("The {left_out} oldest messages are left out.")));
-
-        let mut emails = Vec::new();
-        for message in messages {
-            let id = message.id.clone();
-            match self.with_text(account, message).await {
-                Ok((message, text)) => {
-                    let (body, is_cut) = piece(&without_quotes(&text.plain), 0, DEFAULT_CHARS);
-                    let cut = is_cut.then(|| "Its text is cut short. get_email_detail gives all of it.".to_owned());
-                    warnings
-                        .extend(text.warnings.into_iter().chain(cut).map(|warning| format!("Message {id}: {warning}")));
-                    emails.push(ThreadMessage { summary: message.summary(account), body });
-                }
-                Err(error) => warnings.push(format!("Message {id} is left out. {error}")),
-            }
-        }
-        Ok(Thread { emails, warnings })
+        let weight = text.plain.len() + message.mail.size();
+        self.in_time(heavy::run(weight, move || detail(&account, &message, text, &arguments, (offset, length)))).await
     }
 
     pub(super) async fn read(&self, account: &Account, id: &str) -> Result<(Decoded, Text)> {
-        self.with_text(account, account.provider()?.fetch(id, false, self.deadline).await?).await
+        let message = self.decode(account.provider()?.fetch(id, false, self.deadline).await?).await?;
+        self.with_text(account, message).await
+    }
+
+    pub(super) async fn decode(&self, message: Message) -> Result<Decoded> {
+        self.in_time(heavy::run(fetched_size(&message), || message.into())).await
     }
 
     /// Fetches the parts that the text needs, and no others.
-    async fn with_text(&self, account: &Account, message: Message) -> Result<(Decoded, Text)> {
-        let mut message = decode(message).await?;
+    async fn with_text(&self, account: &Account, mut message: Decoded) -> Result<(Decoded, Text)> {
         let missing = message.mail.missing_text_parts();
         self.supply(account, &mut message, &missing).await?;
+        let weight = message.mail.weight();
         let render = move || {
-            let text = message.mail.body();
+            let mut text = message.mail.body();
+            let cut = "Only the start of this mail was read, so text and attachments may be missing here.";
+            text.warnings.extend(message.is_marked("truncated").then(|| cut.into()));
             (message, text)
         };
-        Ok(tokio::task::spawn_blocking(render).await?)
+        self.in_time(heavy::run(weight, render)).await
     }
 
     pub(super) async fn supply(&self, account: &Account, message: &mut Decoded, parts: &[String]) -> Result<()> {
@@ -194,11 +125,63 @@ impl Service {
         }
         Ok(())
     }
+
+    /// Gives up on `work` at the call's limit.
+    pub(super) async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = timeout_at(self.deadline.max(Instant::now() + GRACE), work).await;
+        outcome.map_err(|_| {
+            Error::new(Kind::Timeout, "The mail could not be decoded within the time limit.")
+                .suggest("Try again, or raise MAILBAY_TIMEOUT.")
+        })?
+    }
 }
 
-/// Off the async workers, since a whole message can be tens of megabytes.
-pub(super) async fn decode(message: Message) -> Result<Decoded> {
-    Ok(tokio::task::spawn_blocking(|| message.into()).await?)
+fn detail(
+    account: &Account,
+    message: &Decoded,
+    text: Text,
+    arguments: &DetailArguments,
+    (offset, length): (usize, usize),
+) -> Detail {
+    let (mail, envelope) = (&message.mail, message.mail.envelope());
+    let plain = if arguments.strip_quotes { without_history(&envelope.subject, &text.plain) } else { text.plain };
+    let html = text.html.filter(|_| arguments.format.is_some_and(|format| format != Format::Text));
+    let (body, more_text) = piece(&plain, offset, length);
+    let (body_html, more_html) = html.as_deref().map(|html| piece(html, offset, length)).unzip();
+    let mut cutter = Cutter::for_detail();
+    let attachments = arguments.include_attachments.then(|| mail.attachments()).map(|attachments| {
+        let listed = attachments.into_iter().map(|attachment| Listed {
+            filename: cutter.text("attachments", &attachment.filename),
+            mime_type: cutter.text("attachments", &attachment.mime_type),
+            size: attachment.size,
+            attachment_id: attachment.id,
+        });
+        listed.collect()
+    });
+    let results = mail.authentication_results();
+    Detail {
+        summary: message.summary_within(account, &mut cutter),
+        received_at: message.received_at(),
+        body,
+        body_html,
+        cc: cutter.recipients("cc", &envelope.cc),
+        reply_to: cutter.recipients("replyTo", &envelope.reply_to),
+        headers: mail.headers().into_iter().map(|(name, value)| (name, cutter.text("headers", &value))).collect(),
+        authentication_results: results.iter().map(|value| cutter.text("authenticationResults", value)).collect(),
+        attachments,
+        next_offset: (more_text || more_html == Some(true)).then(|| offset + length),
+        warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
+    }
+}
+
+/// How many bytes of it have been fetched.
+fn fetched_size(message: &Message) -> usize {
+    match &message.content {
+        Content::Raw(raw) => raw.len(),
+        Content::Parts(parts) => {
+            parts.iter().map(|part| part.headers.len() + part.body.as_ref().map_or(0, |body| body.bytes.len())).sum()
+        }
+    }
 }
 
 /// `length` characters from `offset` on, and whether more follow.

@@ -12,6 +12,8 @@ fn subjects_are_decoded_however_they_were_cut_or_left_raw() {
         (format!("=?utf-8?B?{}?=\n =?UTF-8?B?{}?=", base64(start), base64(end)).into_bytes(), "見積書"),
         (format!("=?ISO-2022-JP?B?{}?=\n\t=?ISO-2022-JP?B?{}?=", jis("①見積"), jis("書")).into(), "①見積書"),
         ("Re:=?iso-8859-1?q?tr=E4_och?= spik =? kvar".into(), "Re:trä och spik =? kvar"),
+        ("=?iso-8859-1?Q?Räkning_f=F6r?= =?iso-8859-1?Q?_三月?=".into(), "Räkning för 三月"),
+        (b"=?iso-8859-1?Q?R\xe4kning?= f\xf6r mars".into(), "Räkning för mars"),
         ("Räkning 三月".into(), "Räkning 三月"),
         (b"R\xe4kning f\xf6r mars".into(), "Räkning för mars"),
         (ISO_2022_JP.encode("見積書の件").0.into(), "見積書の件"),
@@ -53,6 +55,7 @@ fn headers_keep_the_marks_of_automated_mail_and_lose_the_noise() {
     let expected = json!({
         "Return-Path": "<>",
         "Authentication-Results": "mx.test; spf=fail",
+        "X-Spam-Score": "1",
         "Auto-Submitted": "auto-replied",
         "X-MS-Exchange-Inbox-Rules-Loop": "a@mail.test",
         "Message-ID": "<1@mail.test>",
@@ -72,4 +75,54 @@ fn invisible_characters_go_with_a_warning_and_joiners_stay() {
     let mail = inbox.read(format!("Subject: Hi\n\n{needed}"));
     assert_eq!(mail["body"], needed);
     assert!(!warns(&mail, "Invisible"));
+}
+
+#[test]
+fn every_verdict_on_the_sender_can_be_had() {
+    let verdicts = [
+        ("X-Spam-Flag", "YES"),
+        ("X-Spam-Status", "Yes, score=9.1"),
+        ("Received-SPF", "fail (mx.test)"),
+        ("X-Forefront-Antispam-Report", "SFV:SPM;SCL:5"),
+        ("X-Microsoft-Antispam", "BCL:7;"),
+        ("X-MS-Exchange-Organization-SCL", "5"),
+        ("X-Rspamd-Action", "add header"),
+        ("ARC-Authentication-Results", "i=1; list.test; dkim=fail"),
+    ];
+    let results = ["mx.test; spf=fail", "mx.test; dkim=none", "forged; dmarc=pass"];
+    let lines = results.iter().map(|&value| ("Authentication-Results", value)).chain(verdicts);
+    let headers: String = lines.map(|(name, value)| format!("{name}: {value}\n")).collect();
+    let mail = Inbox::new().read(headers + "X-Microsoft-Antispam-Message-Info: c2VjcmV0\nSubject: Hi\n\nHello");
+    for (name, value) in verdicts {
+        assert_eq!(mail["headers"][name], value, "{mail}");
+    }
+    assert_eq!(mail["authenticationResults"], json!(results));
+    assert_eq!(mail["headers"]["Authentication-Results"], results[0]);
+    assert!(!mail.to_string().contains("c2VjcmV0"));
+}
+
+#[test]
+fn odd_addresses_are_whole_and_nobody_vanishes() {
+    let inbox = Inbox::new();
+    let read = |header: &str| inbox.read(format!("Subject: Hi\nCc: {header}\n\nHello"))["cc"].take();
+    for (header, people) in [
+        (
+            r#"<ken..sato@a.test>, "yuki."@a.test, bo@a.test"#,
+            &[r#""ken..sato"@a.test"#, r#""yuki."@a.test"#, "bo@a.test"][..],
+        ),
+        (r#"Jo <"jo, jr"@a.test>, "plain"@a.test"#, &[r#"Jo <"jo, jr"@a.test>"#, "plain@a.test"]),
+        ("Berg, Anna <anna@a.test>, bo@a.test (Bo Ek)", &[r#""Berg, Anna" <anna@a.test>"#, "Bo Ek <bo@a.test>"]),
+        ("Anna (Sales) <anna@a.test>, 山田　太郎 <y@a.test>", &["Anna (Sales) <anna@a.test>", "山田　太郎 <y@a.test>"]),
+        (
+            "a@a.test b@a.test; Cia <c@a.test> Dan <d@a.test>",
+            &["a@a.test", "b@a.test", "Cia <c@a.test>", "Dan <d@a.test>"],
+        ),
+        ("root, a@a.test, Bo Ek", &["root", "a@a.test", "Bo Ek"]),
+        (r#""Ann <a@a.test>, Bo <b@a.test, c@a.test"#, &["Ann <a@a.test>", "Bo <b@a.test>", "c@a.test"]),
+        ("<@relay.test,@b.test:a@a.test>, b@[IPv6:::1]", &["a@a.test", "b@[IPv6:::1]"]),
+        ("jo doe@a.test, =?utf-8?Q?boss=40a.test?=", &[r#""jo doe@a.test""#, r#""boss@a.test""#]),
+    ] {
+        assert_eq!(read(header), json!(people), "{header}");
+        assert_eq!(read(&people.join(", ")), json!(people), "read back from {header}");
+    }
 }

@@ -115,3 +115,48 @@ fn long_html_is_read_in_pieces_with_nothing_lost() {
         assert!(pieces > 3 && whole == expected, "{format} differs after {pieces} pieces");
     }
 }
+
+#[test]
+fn styles_that_cannot_be_checked_are_warned_of() {
+    let inbox = Inbox::new();
+    let long = format!("<style>p{} {{ display: none }}</style><p>Text</p>", ":not(.a)".repeat(80));
+    for html in [
+        "<style>:root { --a: none } p { display: var(--a) }</style><p>Text</p>",
+        "<p style='font-size: calc(1px - 1px)'><b>Text</b></p>",
+        "<p style='font: var(--tiny) serif'>Text</p>",
+        "<p style='overflow: hidden; height: min(0px, 1px)'>Text</p>",
+        "<style>p:has(b) { display: none }</style><p><b>Text</b></p>",
+        "<style>p:lang(en) { display: none }</style><p lang=en>Text</p>",
+        "<style>@supports (color: red) { p { display: none } }</style><p>Text</p>",
+        "<style>div { p { display: none } }</style><div><p>Text</p></div>",
+        &long,
+    ] {
+        let mail = inbox.read_html(html);
+        assert!(mail["body"] == "Text" && warns(&mail, "could not be checked"), "{html}: {mail}");
+    }
+    let harmless = inbox.read_html(
+        "<style>a:link { color: blue } a:hover { opacity: 0 } p::after { display: none }</style>\
+         <p style='width: calc(100% - 20px)'>Text</p><hr style='color: var(--line)'>",
+    );
+    assert!(harmless["warnings"].is_null(), "{harmless}");
+}
+
+#[test]
+fn a_selector_weighs_what_it_does_in_a_browser() {
+    let html = "<style>p { display: none } :where(.a) { display: block }</style>Shown<p class=a>secret</p>";
+    assert_eq!(Inbox::new().read_html(html)["body"], "Shown");
+}
+
+#[test]
+fn very_long_lists_and_quotations_keep_their_form() {
+    let inbox = Inbox::new();
+    let body = |html: String| {
+        let summary = inbox.deliver(part("text/html", &html));
+        inbox.ask("get_email_detail", &summary, json!({"max_chars": 1_000_000}))["body"].take()
+    };
+    let list = body(format!("<ol>{}</ol>", "<li>x</li>\n".repeat(5000)));
+    let words: Vec<_> = list.as_str().unwrap().split_whitespace().collect();
+    assert!(words == (1..=5000).flat_map(|number| [format!("{number}."), "x".into()]).collect::<Vec<_>>());
+    assert!(body(format!("<blockquote>{}</blockquote>", "x<br>\n".repeat(5000))) == vec!["> x"; 5000].join("\n"));
+    assert!(body("<p>x</p>\n".repeat(5000)) == vec!["x"; 5000].join("\n\n"));
+}

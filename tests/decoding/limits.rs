@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::{Inbox, multipart, part, text, warns};
 
 fn nested(levels: usize) -> String {
@@ -36,4 +38,40 @@ fn html_is_read_to_its_limits_and_no_further() {
 
     let style = format!("<style>{}</style>Text", ["@media all {", "(", ":not("].map(|open| open.repeat(9000)).concat());
     assert_eq!(inbox.read_html(&style)["body"], "Text");
+}
+
+#[test]
+fn many_paragraphs_take_little_memory() {
+    let inbox = Inbox::with_timeout(600);
+    let peak_megabytes = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", inbox.client.pid())).unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() >> 10
+    };
+    let summary = inbox.deliver(part("text/html", &format!("{}\n", "<p>x".repeat(200)).repeat(400)));
+    std::fs::write(format!("/proc/{}/clear_refs", inbox.client.pid()), "5").ok();
+    let before = peak_megabytes();
+    let mail = inbox.ask("get_email_detail", &summary, json!({"max_chars": 1_000_000}));
+    assert_eq!(text(&mail, "body").matches('x').count(), 80_000);
+    assert!(peak_megabytes() < before + 90, "from {before} to {} MB", peak_megabytes());
+}
+
+#[test]
+fn long_fields_are_cut_and_it_shows() {
+    let inbox = Inbox::new();
+    let people: Vec<_> = (0..5000).map(|number| format!("p{number}@mail.test")).collect();
+    let (subject, name) = ("word\n ".repeat(20_000), "Bo\n ".repeat(5000));
+    inbox.store(format!("Subject: {subject}end\nFrom: {name}<bo@mail.test>\nTo: {}\n\nHello", people.join(",\n ")));
+
+    let page = inbox.client.ok("list_emails", json!({}));
+    let thread = inbox.ask("get_thread", &page["emails"][0], json!({}));
+    let detail = inbox.ask("get_email_detail", &page["emails"][0], json!({}));
+    for (result, mail, most) in
+        [(&page, &page["emails"][0], 7000), (&thread, &thread["emails"][0], 7000), (&detail, &detail, 170_000)]
+    {
+        assert!(result.to_string().len() < most, "{} bytes", result.to_string().len());
+        assert!(text(mail, "subject").ends_with('…') && text(mail, "from").ends_with("… <bo@mail.test>"));
+        assert_eq!(mail["to"][0], "p0@mail.test");
+        assert!(warns(result, "cut short: subject, from, to"), "{}", result["warnings"]);
+    }
 }

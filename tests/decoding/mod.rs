@@ -1,11 +1,14 @@
 //! Mail as people really send it, stored in Dovecot and read through the executable.
 
+mod attachments;
 mod charsets;
 mod headers;
 mod html;
 mod limits;
 mod quotes;
+mod sealed;
 mod structure;
+mod threads;
 
 use std::cell::RefCell;
 
@@ -19,7 +22,8 @@ use crate::support::{Client, Dovecot, Home, Imap};
 struct Inbox {
     client: Client,
     imap: RefCell<Imap>,
-    _keep: (Home, Dovecot),
+    home: Home,
+    _dovecot: Dovecot,
 }
 
 impl Inbox {
@@ -28,16 +32,30 @@ impl Inbox {
     }
 
     fn on(dovecot: Dovecot) -> Self {
-        let mut home = Home::new();
-        dovecot.add_account(&mut home, "ANN", "ann@mail.test");
-        Self { client: home.serve(), imap: dovecot.login("ann@mail.test").into(), _keep: (home, dovecot) }
+        Self::at(Home::new(), dovecot)
     }
 
-    /// Stores a mail, written with `\n` for line ends, and gives its summary.
-    #[track_caller]
-    fn deliver(&self, raw: impl AsRef<[u8]>) -> Value {
+    fn with_timeout(seconds: u32) -> Self {
+        let mut home = Home::new();
+        home.set("MAILBAY_TIMEOUT", seconds);
+        Self::at(home, Dovecot::start())
+    }
+
+    fn at(mut home: Home, dovecot: Dovecot) -> Self {
+        dovecot.add_account(&mut home, "ANN", "ann@mail.test");
+        Self { client: home.serve(), imap: dovecot.login("ann@mail.test").into(), home, _dovecot: dovecot }
+    }
+
+    /// Stores a mail that is written with `\n` for line ends.
+    fn store(&self, raw: impl AsRef<[u8]>) {
         let lines: Vec<_> = raw.as_ref().split(|&byte| byte == b'\n').collect();
         self.imap.borrow_mut().append("INBOX", &lines.join(&b"\r\n"[..]), "", Timestamp::now());
+    }
+
+    /// Stores a mail, and gives its summary.
+    #[track_caller]
+    fn deliver(&self, raw: impl AsRef<[u8]>) -> Value {
+        self.store(raw);
         self.client.ok("list_emails", json!({"limit": 1}))["emails"][0].take()
     }
 
@@ -87,6 +105,10 @@ impl Inbox {
 
 fn part(content_type: &str, content: &str) -> String {
     format!("Content-Type: {content_type}\n\n{content}")
+}
+
+fn file(headers: &str, content: impl AsRef<[u8]>) -> String {
+    format!("{headers}\nContent-Transfer-Encoding: base64\n\n{}", base64(content))
 }
 
 fn multipart(subtype: &str, parts: &[String]) -> String {

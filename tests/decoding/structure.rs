@@ -1,11 +1,7 @@
 use serde_json::json;
 
-use super::{Inbox, base64, multipart, part, text, warns};
+use super::{Inbox, file, multipart, part, text, warns};
 use crate::support::column;
-
-fn file(headers: &str, content: impl AsRef<[u8]>) -> String {
-    format!("{headers}\nContent-Transfer-Encoding: base64\n\n{}", base64(content))
-}
 
 #[test]
 fn text_after_an_inline_picture_is_kept() {
@@ -94,4 +90,31 @@ fn an_unreadable_message_is_listed_with_a_warning() {
     assert_eq!(column(&page["emails"], "subject"), ["After", "", "Before"]);
     assert!(page.to_string().contains("unreadable"), "{page}");
     assert!(warns(&inbox.ask("get_email_detail", &broken, json!({})), "unreadable"));
+}
+
+#[test]
+fn text_that_cannot_be_decoded_is_warned_of() {
+    let inbox = Inbox::new();
+    let encoded = |encoding: &str, content: &str| format!("Content-Transfer-Encoding: {encoding}\n\n{content}");
+    for (entity, warning) in [
+        (encoded("base64", "SGVq=!\nIGTDpQ=="), "damaged base64"),
+        (encoded("base64", "SGVqIGTpQ=="), "damaged base64"),
+        (encoded("base64", "SGVqI"), "damaged base64"),
+        (encoded("x-uuencode", "begin 644 text"), "unknown transfer encoding"),
+        (file("Content-Type: text/plain; charset=utf-8", b"tr\xe4 och spik"), "could not be decoded"),
+        (multipart("alternative", &[part("text/enriched", "<bold>Hej</bold>")]), "among the attachments"),
+    ] {
+        let mail = inbox.read_both_ways(&entity);
+        assert!(warns(&mail, warning), "{entity}: {mail}");
+    }
+    let in_blocks = inbox.read_both_ways(encoded("base64", "SGU=\naiBk\nw6U=\n"));
+    assert!(in_blocks["body"] == "Hej då" && in_blocks["warnings"].is_null(), "{in_blocks}");
+
+    for (raw, warning) in [
+        ("Subject: Hi\nThe blank line is missing\n\nHello", "no headers"),
+        ("Subject: =?utf-8?B?SG=!Vq?=\n\nHello", "damaged base64"),
+        ("Subject: Hi\nDate: last Tuesday\n\nHello", "Date header"),
+    ] {
+        assert!(warns(&inbox.read(raw), warning), "{raw}");
+    }
 }

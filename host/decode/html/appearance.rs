@@ -12,6 +12,9 @@ pub const PROPERTIES: &str = "display visibility opacity font font-size color ba
     background-image width height max-width max-height overflow overflow-x overflow-y position left top right \
     margin-left margin-top text-indent clip clip-path transform white-space";
 
+/// What a browser computes, and this does not.
+const COMPUTED: [&str; 7] = ["var(", "calc(", "min(", "max(", "clamp(", "env(", "attr("];
+
 const DEFAULT_FONT_PIXELS: f32 = 16.0;
 const SMALLEST_LEGIBLE_PIXELS: f32 = 2.5;
 /// The least difference in any colour channel, from 0 to 1, at which text stands out from its background.
@@ -26,6 +29,8 @@ pub struct Appearance {
     /// Nothing inside can be seen, whatever its own style says.
     pub is_gone: bool,
     pub is_visibility_hidden: bool,
+    /// A value that decides it is [`COMPUTED`].
+    pub is_uncertain: bool,
     pub keeps_line_breaks: bool,
     font_pixels: f32,
     opacity: f32,
@@ -39,6 +44,7 @@ impl Appearance {
     pub const PAGE: Self = Self {
         is_gone: false,
         is_visibility_hidden: false,
+        is_uncertain: false,
         keeps_line_breaks: false,
         font_pixels: DEFAULT_FONT_PIXELS,
         opacity: 1.0,
@@ -60,7 +66,16 @@ impl Appearance {
 
     /// The appearance of a child. `declarations` come weakest first.
     pub fn of_child(&self, element: &Element, declarations: &[Declaration]) -> Self {
-        let mut style = Style::of_attributes(element);
+        self.styled(Style::of_attributes(element), element.name(), declarations)
+    }
+
+    /// Whether these would hide ordinary text on an ordinary page, or might.
+    pub fn could_hide(declarations: &[Declaration]) -> bool {
+        let appearance = Self::PAGE.styled(Style(HashMap::new()), "", declarations);
+        appearance.is_gone || appearance.is_uncertain || appearance.hides_text()
+    }
+
+    fn styled<'a>(&self, mut style: Style<'a>, tag: &str, declarations: &'a [Declaration]) -> Self {
         for declaration in declarations {
             style.set(declaration.property, &declaration.value);
         }
@@ -72,13 +87,14 @@ impl Appearance {
         Self {
             is_gone: style.get("display") == "none"
                 || opacity < LEAST_CONTRAST
-                || style.has_no_room(element)
+                || style.has_no_room(tag)
                 || style.is_off_screen(),
             is_visibility_hidden: match style.get("visibility") {
                 "hidden" | "collapse" => true,
                 "visible" | "initial" => false,
                 _ => self.is_visibility_hidden,
             },
+            is_uncertain: self.is_uncertain || style.is_uncertain(),
             keeps_line_breaks: match style.get("white-space") {
                 "" | "inherit" => self.keeps_line_breaks,
                 value => value.starts_with("pre") || value == "break-spaces",
@@ -119,6 +135,7 @@ impl<'a> Style<'a> {
 
     fn set(&mut self, property: &'static str, value: &'a str) {
         match property {
+            "font" if is_computed(value) => drop(self.0.insert("font-size", value)),
             "font" => {
                 let is_size = |word: &&str| *word == "0" || word.parse::<f32>().is_err() && pixels(word, 1.0).is_some();
                 self.0.insert("font-size", value.split(' ').find(is_size).unwrap_or("inherit"));
@@ -155,16 +172,32 @@ impl<'a> Style<'a> {
         Some(std::array::from_fn(|channel| own[channel] * alpha + behind[channel] * (1.0 - alpha)))
     }
 
-    fn has_no_room(&self, element: &Element) -> bool {
-        let is_clipped = ["overflow", "overflow-x", "overflow-y"]
+    /// A computed width or place is common, and hides nothing in a box that is not clipped or positioned.
+    fn is_uncertain(&self) -> bool {
+        self.0.iter().filter(|(_, value)| is_computed(value)).any(|(&property, _)| match property {
+            "width" | "height" | "max-width" | "max-height" => self.is_clipped(),
+            "left" | "top" | "right" => self.is_positioned(),
+            _ => property != "white-space",
+        })
+    }
+
+    fn is_clipped(&self) -> bool {
+        ["overflow", "overflow-x", "overflow-y"]
             .iter()
-            .any(|property| matches!(self.get(property), "hidden" | "clip" | "auto" | "scroll"));
+            .any(|property| matches!(self.get(property), "hidden" | "clip" | "auto" | "scroll"))
+    }
+
+    fn is_positioned(&self) -> bool {
+        matches!(self.get("position"), "absolute" | "fixed" | "relative")
+    }
+
+    fn has_no_room(&self, tag: &str) -> bool {
         let is_flat = self.lengths(&["width", "height", "max-width", "max-height"]).any(|length| length <= 1.0);
         let numbers = |property| {
             let arguments = self.get(property).split(['(', ')', ',', ' ']);
             arguments.filter_map(|argument| pixels(argument, 100.0)).collect::<Vec<_>>()
         };
-        is_flat && (is_clipped || element.name() == "img")
+        is_flat && (self.is_clipped() || tag == "img")
             || matches!(numbers("clip")[..], [top, right, bottom, left] if bottom - top <= 1.0 || right - left <= 1.0)
             || self.get("clip-path").starts_with("inset(") && numbers("clip-path").iter().all(|&inset| inset >= 50.0)
             || self.get("clip-path").starts_with("circle(") && numbers("clip-path").first() == Some(&0.0)
@@ -172,13 +205,16 @@ impl<'a> Style<'a> {
     }
 
     fn is_off_screen(&self) -> bool {
-        let is_positioned = matches!(self.get("position"), "absolute" | "fixed" | "relative");
         self.lengths(&["margin-left", "margin-top", "text-indent"]).any(|length| length <= -OFF_SCREEN_PIXELS)
-            || is_positioned
+            || self.is_positioned()
                 && self
                     .lengths(&["left", "top", "right"])
                     .any(|length| length <= -OFF_SCREEN_PIXELS || length >= 5.0 * OFF_SCREEN_PIXELS)
     }
+}
+
+fn is_computed(value: &str) -> bool {
+    value.contains('(') && COMPUTED.iter().any(|function| value.contains(function))
 }
 
 fn rgba(value: &str) -> Option<Rgba> {

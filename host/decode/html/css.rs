@@ -6,18 +6,20 @@ use std::rc::Rc;
 use cssparser::{Delimiter, ParseError, Parser, Token};
 use scraper::{ElementRef, Html};
 
-use super::appearance::PROPERTIES;
+use super::appearance::{Appearance, PROPERTIES};
 use super::selector::{self, Selector, key_of, keys_of};
 use crate::util::first_chars;
 
-/// Roughly how many elements may be visited in matching one document's selectors.
-const MAX_MATCHING_STEPS: usize = 200_000_000;
 const STEPS_PER_DECLARATION: usize = 30;
 /// Only a picture given as data is longer, and its start tells enough.
 const MAX_VALUE_CHARS: usize = 200;
 /// How deep `@media` and its kin may nest.
 const MAX_NESTING: usize = 4;
 const MAX_SELECTOR_BYTES: usize = 512;
+const MAX_RULES: usize = 50_000;
+/// Signs of a selector for what a reader must do first, or for something other than an element's text.
+const NOT_AT_REST: [&str; 9] =
+    [":hover", ":focus", ":active", ":visited", ":checked", ":target", ":before", ":after", "::-"];
 
 #[derive(Clone)]
 pub struct Declaration {
@@ -32,6 +34,8 @@ struct Rule {
     /// Specificity, then order in the document.
     rank: (u32, usize),
     visits_siblings: bool,
+    /// How many times the cost of a short selector it has.
+    cost: usize,
     declarations: Rc<[Declaration]>,
 }
 
@@ -41,7 +45,8 @@ pub struct StyleSheet {
     rules: HashMap<String, Vec<Rule>>,
     rule_count: usize,
     most_siblings: usize,
-    steps: usize,
+    /// Rules that may hide text were passed over.
+    pub is_incomplete: bool,
 }
 
 impl StyleSheet {
@@ -50,19 +55,25 @@ impl StyleSheet {
         let mut sheet = Self { most_siblings, ..Self::default() };
         for element in document.tree.nodes().filter_map(ElementRef::wrap) {
             if element.value().name() == "style" && element.attr("media").is_none_or(holds_on_a_desktop) {
-                sheet.add_rules(&mut Parser::new(&element.text().collect::<String>()), 0);
+                sheet.add_rules(&mut Parser::new(&element.text().collect::<String>()), 0, true);
             }
         }
         sheet
     }
 
     /// The declarations for an element at this depth, weakest first. None once matching has cost too much.
-    pub fn declarations(&mut self, element: ElementRef<'_>, depth: usize) -> Option<Vec<Declaration>> {
+    pub fn declarations(
+        &self,
+        element: ElementRef<'_>,
+        depth: usize,
+        steps_left: &mut usize,
+    ) -> Option<Vec<Declaration>> {
         let mut matching = Vec::new();
         for rule in keys_of(element).filter_map(|key| self.rules.get(&key)).flatten() {
             let siblings = if rule.visits_siblings { self.most_siblings } else { 0 };
-            self.steps += STEPS_PER_DECLARATION * rule.declarations.len() + depth + siblings;
-            if self.steps > MAX_MATCHING_STEPS {
+            let steps = STEPS_PER_DECLARATION * rule.declarations.len() + rule.cost * (depth + siblings);
+            *steps_left = steps_left.saturating_sub(steps);
+            if *steps_left == 0 {
                 return None;
             }
             if selector::matches(&rule.selector, element) {
@@ -76,7 +87,8 @@ impl StyleSheet {
         Some(found)
     }
 
-    fn add_rules(&mut self, parser: &mut Parser<'_>, nesting: usize) {
+    /// Rules that are not `is_sure` to apply are only looked at for whether they could hide text.
+    fn add_rules(&mut self, parser: &mut Parser<'_>, nesting: usize, is_sure: bool) {
         let mut prelude = vec![String::new()];
         loop {
             let start = parser.position();
@@ -84,9 +96,10 @@ impl StyleSheet {
             match token {
                 Token::Comment(_) | Token::CDO | Token::CDC => {}
                 Token::Semicolon => prelude = vec![String::new()],
+                Token::Comma if prelude.len() > MAX_RULES => self.is_incomplete = true,
                 Token::Comma => prelude.push(String::new()),
                 Token::CurlyBracketBlock => {
-                    inside_block(parser, |block| self.add_block(&prelude, block, nesting));
+                    inside_block(parser, |block| self.add_block(&prelude, block, nesting, is_sure));
                     prelude = vec![String::new()];
                 }
                 _ => {
@@ -101,28 +114,47 @@ impl StyleSheet {
         }
     }
 
-    fn add_block(&mut self, prelude: &[String], block: &mut Parser<'_>, nesting: usize) {
+    fn add_block(&mut self, prelude: &[String], block: &mut Parser<'_>, nesting: usize, is_sure: bool) {
         if let Some(at_rule) = prelude.first().and_then(|first| first.trim().strip_prefix('@')) {
             let at_rule = at_rule.to_ascii_lowercase();
             let applies = at_rule.strip_prefix("media").map_or(at_rule.starts_with("layer"), holds_on_a_desktop);
-            if applies && nesting < MAX_NESTING {
-                self.add_rules(block, nesting + 1);
+            let may_apply = applies || ["supports", "container", "scope"].iter().any(|name| at_rule.starts_with(name));
+            if may_apply && nesting < MAX_NESTING {
+                self.add_rules(block, nesting + 1, is_sure && applies);
+            } else {
+                self.is_incomplete |= may_apply;
             }
             return;
         }
+        let start = block.position();
         let declarations: Rc<[Declaration]> = declarations(block).into();
+        let has_nested_rules = block.slice_from(start).contains('{');
+        self.is_incomplete |= has_nested_rules;
+        if declarations.is_empty() {
+            return;
+        }
+        let could_hide = Appearance::could_hide(&declarations);
         for text in prelude.iter().map(|text| text.trim()) {
-            if !declarations.is_empty()
-                && text.len() <= MAX_SELECTOR_BYTES
-                && let Some(selector) = selector::parse(text)
-                && let Some(visits_siblings) = selector::visits_siblings(&selector, false)
-            {
-                self.rule_count += 1;
-                let (key, rank) = (key_of(&selector), (selector.specificity(), self.rule_count));
-                let rule = Rule { selector, rank, visits_siblings, declarations: declarations.clone() };
-                self.rules.entry(key).or_default().push(rule);
+            if text.len() > MAX_SELECTOR_BYTES || self.rule_count == MAX_RULES {
+                self.is_incomplete = true;
+            } else if let Some(selector) = selector::parse(text).filter(|_| is_sure) {
+                self.add_rule(selector, text.len(), declarations.clone());
+            } else {
+                let applies_at_rest = text.contains(":not(") || !NOT_AT_REST.iter().any(|sign| text.contains(sign));
+                self.is_incomplete |= could_hide && applies_at_rest;
             }
         }
+    }
+
+    fn add_rule(&mut self, selector: Selector, length: usize, declarations: Rc<[Declaration]>) {
+        let Some(visits_siblings) = selector::visits_siblings(&selector, false) else {
+            self.is_incomplete = true;
+            return;
+        };
+        self.rule_count += 1;
+        let (key, rank) = (key_of(&selector), (selector.specificity(), self.rule_count));
+        let rule = Rule { selector, rank, visits_siblings, cost: 1 + length / 32, declarations };
+        self.rules.entry(key).or_default().push(rule);
     }
 }
 
@@ -136,10 +168,14 @@ fn holds_on_a_desktop(media: &str) -> bool {
     !is_for_phones && !["print", "speech", "dark", "not ", "portrait"].iter().any(|word| media.contains(word))
 }
 
+/// Of several for one property only the last counts, so a block holds few however long it is.
 fn declarations(parser: &mut Parser<'_>) -> Vec<Declaration> {
-    let mut found = Vec::new();
+    let mut found: Vec<Declaration> = Vec::new();
     while !parser.is_exhausted() {
-        found.extend(parser.parse_until_after(Delimiter::Semicolon, declaration));
+        if let Ok(new) = parser.parse_until_after(Delimiter::Semicolon, declaration) {
+            found.retain(|old| (old.property, old.is_important) != (new.property, new.is_important));
+            found.push(new);
+        }
     }
     found
 }
@@ -162,6 +198,10 @@ fn declaration(parser: &mut Parser<'_>) -> Result<Declaration, ParseError<()>> {
                 words.push(parser.slice_from(start).to_ascii_lowercase());
             }
             Err(_) => break,
+        }
+        // The last two may be `! important`.
+        if words.len() > MAX_VALUE_CHARS + 2 {
+            words.remove(MAX_VALUE_CHARS);
         }
     }
     let value = words.join(" ");

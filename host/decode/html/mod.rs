@@ -3,6 +3,7 @@
 mod appearance;
 mod css;
 mod parse;
+mod pieces;
 mod prune;
 mod render;
 mod selector;
@@ -16,7 +17,23 @@ use super::note;
 
 /// What a person would see of this HTML, with the addresses of its links.
 pub fn html_to_text(html: &str) -> String {
-    Page::read(html, &mut Vec::new()).text(Links::Kept)
+    let mut allowance = Allowance::MAIL;
+    Page::read(html, &mut allowance, &mut Vec::new()).text(Links::Kept)
+}
+
+/// What the HTML parts of one mail may still cost together.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// Elements and runs of text.
+    nodes: usize,
+    /// Roughly, the elements that are visited in matching selectors.
+    steps: usize,
+}
+
+impl Allowance {
+    pub const MAIL: Self = Self { nodes: parse::MAX_NODES, steps: 200_000_000 };
+    /// A list makes up to a hundred of these.
+    pub const SNIPPET: Self = Self { nodes: 10_000, steps: 2_000_000 };
 }
 
 /// An HTML document without its hidden content.
@@ -28,12 +45,16 @@ pub(super) struct Page {
 }
 
 impl Page {
-    pub fn read(source: &str, warnings: &mut Vec<String>) -> Page {
-        let (mut document, mut limit) = parse::parse(source);
-        let pruned = prune::prune(&mut document, warnings);
+    pub fn read(source: &str, allowance: &mut Allowance, warnings: &mut Vec<String>) -> Page {
+        let (mut document, mut limit) = parse::parse(source, allowance.nodes);
+        let pruned = prune::prune(&mut document, &mut allowance.steps, warnings);
+        allowance.nodes = allowance.nodes.saturating_sub(document.tree.nodes().len());
         limit = limit.or(pruned.limit);
         if !pruned.hidden.is_empty() {
             note(warnings, "Hidden text, which a person reading this mail would not see, was removed from the HTML.");
+        }
+        if pruned.is_uncertain {
+            note(warnings, "Some of the HTML's styles could not be checked, so its text may hold hidden passages.");
         }
         if let Some(limit) = &limit {
             note(warnings, format!("The HTML {limit}, the limit; the rest of it is left out."));

@@ -12,9 +12,10 @@ use scraper::{Html, HtmlTreeSink};
 
 /// How deep elements may nest, as in browsers.
 pub const MAX_DEPTH: usize = 512;
-/// Elements and runs of text in one document.
-const MAX_NODES: usize = 500_000;
+/// Elements and runs of text in one mail.
+pub const MAX_NODES: usize = 500_000;
 const MAX_ATTRIBUTES: usize = 500;
+const MAX_ATTRIBUTES_IN_ALL: usize = 1_000_000;
 /// Attributes can be counted only once their tag has ended. Until then this bounds it, and any comment with it.
 const MAX_WORDS_IN_TAG: usize = 30_000;
 /// A tag that is left open is repeated in each later paragraph, so a document can outgrow its source.
@@ -24,12 +25,12 @@ const MAX_ROOM: usize = 64 << 20;
 const PIECE_BYTES: usize = 512;
 
 /// The document, or its start and the limit that the rest would pass.
-pub fn parse(source: &str) -> (Html, Option<String>) {
+pub fn parse(source: &str, max_nodes: usize) -> (Html, Option<String>) {
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), options);
     let room = Cell::new((source.len() * MAX_GROWTH).clamp(MIN_ROOM, MAX_ROOM));
-    let meter =
-        Meter { builder, room, words_in_tag: Cell::new(0), most_attributes: Cell::new(0), checked: Cell::new(0) };
+    let (words_in_tag, most_attributes, all_attributes, checked) = Default::default();
+    let meter = Meter { builder, room, words_in_tag, most_attributes, all_attributes, checked };
     let tokenizer = Tokenizer::new(meter, TokenizerOpts::default());
     let input = BufferQueue::default();
     let (mut rest, mut limit) = (source, None);
@@ -41,7 +42,7 @@ pub fn parse(source: &str) -> (Html, Option<String>) {
         tokenizer.sink.words_in_tag.update(|before| before + words.saturating_sub(1));
         input.push_back(piece.into());
         while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
-        limit = tokenizer.sink.passed_limit();
+        limit = tokenizer.sink.passed_limit(max_nodes);
     }
     tokenizer.end();
     (tokenizer.sink.builder.sink.finish(), limit)
@@ -58,19 +59,24 @@ struct Meter {
     room: Cell<usize>,
     words_in_tag: Cell<usize>,
     most_attributes: Cell<usize>,
+    all_attributes: Cell<usize>,
     /// How many nodes have had their depth checked.
     checked: Cell<usize>,
 }
 
 impl Meter {
-    fn passed_limit(&self) -> Option<String> {
+    fn passed_limit(&self, max_nodes: usize) -> Option<String> {
         let document = self.builder.sink.0.borrow();
         let count = document.tree.nodes().len();
         let mut new_nodes = document.tree.nodes().rev().take(count - self.checked.replace(count));
-        let added = new_nodes.clone().filter_map(|node| node.value().as_element()).map(tag_bytes).sum();
-        self.room.update(|room| room.saturating_sub(added));
-        if count > MAX_NODES {
+        for element in new_nodes.clone().filter_map(|node| node.value().as_element()) {
+            self.room.update(|room| room.saturating_sub(tag_bytes(element)));
+            self.all_attributes.update(|before| before + element.attrs.len());
+        }
+        if count > max_nodes {
             Some(format!("has more than {MAX_NODES} elements"))
+        } else if self.all_attributes.get() > MAX_ATTRIBUTES_IN_ALL {
+            Some(format!("has more than {MAX_ATTRIBUTES_IN_ALL} attributes"))
         } else if self.room.get() == 0 {
             Some(format!("repeats its open tags to {MAX_GROWTH} times its size"))
         } else if self.most_attributes.get() > MAX_ATTRIBUTES || self.words_in_tag.get() > MAX_WORDS_IN_TAG {

@@ -5,7 +5,7 @@ use scraper::{ElementRef, Html, Node};
 
 use super::appearance::Appearance;
 use super::css::StyleSheet;
-use super::parse::{MAX_DEPTH, too_deep};
+use super::parse::{MAX_DEPTH, MAX_NODES, too_deep};
 use crate::decode::invisible::visible_or_warn;
 
 /// Elements whose content no mail program shows.
@@ -17,14 +17,18 @@ pub const LINE_BREAK: &str = "\r\n";
 #[derive(Default)]
 pub struct Pruned {
     pub is_changed: bool,
+    /// Some styles that may hide text were not understood.
+    pub is_uncertain: bool,
     /// The passages that were hidden.
     pub hidden: Vec<String>,
     /// The limit that the document passed, if any.
     pub limit: Option<String>,
 }
 
-pub fn prune(document: &mut Html, warnings: &mut Vec<String>) -> Pruned {
-    let mut search = Search { sheet: StyleSheet::of(document), edits: Vec::new(), found: Pruned::default(), warnings };
+pub fn prune(document: &mut Html, steps_left: &mut usize, warnings: &mut Vec<String>) -> Pruned {
+    let sheet = StyleSheet::of(document);
+    let found = Pruned { is_uncertain: sheet.is_incomplete, ..Pruned::default() };
+    let mut search = Search { sheet, steps_left, line_breaks: 0, edits: Vec::new(), found, warnings };
     search.visit_children(document.tree.root(), &Appearance::PAGE, 0);
     for (id, edit) in search.edits {
         let Some(mut node) = document.tree.get_mut(id) else { continue };
@@ -45,6 +49,8 @@ enum Edit {
 
 struct Search<'a> {
     sheet: StyleSheet,
+    steps_left: &'a mut usize,
+    line_breaks: usize,
     edits: Vec<(NodeId, Edit)>,
     found: Pruned,
     warnings: &'a mut Vec<String>,
@@ -74,7 +80,7 @@ impl Search<'_> {
             self.found.limit = Some(too_deep());
             return self.remove(*element);
         }
-        let Some(declarations) = self.sheet.declarations(element, depth) else {
+        let Some(declarations) = self.sheet.declarations(element, depth, self.steps_left) else {
             self.found.limit = Some("has more style rules than can be checked for hidden text".into());
             return self.remove(*element);
         };
@@ -92,7 +98,15 @@ impl Search<'_> {
             self.note_hidden(text);
             return self.remove(node);
         }
-        let kept = visible_or_warn(text, self.warnings);
+        self.found.is_uncertain |= appearance.is_uncertain && !text.trim().is_empty();
+        let mut kept = visible_or_warn(text, self.warnings);
+        if appearance.keeps_line_breaks {
+            if let Some((end, _)) = kept.match_indices('\n').nth(MAX_NODES - self.line_breaks) {
+                self.found.limit = Some(format!("has more than {MAX_NODES} preformatted lines"));
+                kept.truncate(end);
+            }
+            self.line_breaks += kept.matches('\n').count();
+        }
         if kept.len() < text.len() {
             self.found.is_changed = true;
             self.edits.push((node.id(), Edit::Replace(kept)));

@@ -6,11 +6,10 @@
 use ego_tree::NodeRef;
 use scraper::{ElementRef, Html, Node};
 
+use super::pieces;
 use super::prune::LINE_BREAK;
 use crate::decode::invisible::{one_line, visible};
 
-/// Wider than any text, so that no line is wrapped.
-const WIDTH: usize = 1 << 30;
 /// Lists and quotations nested deeper than this are indented no further, since each level lengthens every line.
 const MAX_INDENTS: usize = 8;
 
@@ -27,9 +26,7 @@ pub enum Links {
 pub fn render(document: &Html, links: Links) -> String {
     let mut outline = Outline { html: String::new(), links, indents: 0 };
     outline.add_children(document.tree.root());
-    let config = html2text::config::plain_no_decorate().allow_width_overflow();
-    // It fails only on a read error or too narrow a page, and neither can happen here.
-    tidy(&config.string_from_read(outline.html.as_bytes(), WIDTH).unwrap_or_default())
+    tidy(&pieces::to_text(&outline.html))
 }
 
 struct Outline {
@@ -73,7 +70,7 @@ impl Outline {
 
     fn add_within(&mut self, tag: &str, element: ElementRef<'_>) {
         self.html.extend(["<", tag]);
-        if let Some(start) = element.attr("start").and_then(|start| start.parse::<u16>().ok()) {
+        if let Some(start) = element.attr("start").filter(|_| tag == "ol").and_then(|start| start.parse::<u16>().ok()) {
             self.html.push_str(&format!(" start={start}"));
         }
         self.html.push('>');

@@ -1,0 +1,128 @@
+//! A whole conversation, in which each passage is shown once.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
+
+use super::{DEFAULT_CHARS, GRACE, fetched_size, piece};
+use crate::decode::without_repeats;
+use crate::error::Result;
+use crate::heavy;
+use crate::mail::summary::{Decoded, Summary};
+use crate::mail::{Account, Service};
+use crate::runtime::Ability;
+use crate::runtime::abi::{Message, note};
+
+const MAX_MESSAGES: usize = 100;
+/// How much of each text, with its history, is compared with the others.
+const COMPARED_CHARS: usize = 100_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ThreadArguments {
+    email_id: String,
+    account_name: String,
+}
+
+#[derive(Serialize)]
+pub struct Thread {
+    emails: Vec<ThreadMessage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ThreadMessage {
+    #[serde(flatten)]
+    summary: Summary,
+    body: String,
+}
+
+/// A message on its way into the result.
+struct Entry {
+    summary: Summary,
+    /// The snippet, until the text has been read.
+    text: String,
+    is_cut: bool,
+    warnings: Vec<String>,
+}
+
+impl Service {
+    pub async fn get_thread(&self, arguments: ThreadArguments) -> Result<Thread> {
+        let account = self.accounts.named(&arguments.account_name)?;
+        account.track(self.thread(&account, &arguments.email_id)).await
+    }
+
+    async fn thread(&self, account: &Arc<Account>, id: &str) -> Result<Thread> {
+        let (messages, warnings) = self.messages(account, id).await?;
+        let (size, owner) = (messages.iter().map(fetched_size).sum(), account.clone());
+        let summarise = move || messages.into_iter().map(|message| Entry::of(message.into(), &owner)).unzip();
+        let (mut entries, messages): (Vec<Entry>, Vec<Decoded>) = self.in_time(heavy::run(size, summarise)).await?;
+
+        // The lightest go first, so that one heavy mail does not take the others' time.
+        let mut unread: Vec<_> = entries.iter_mut().zip(messages).collect();
+        unread.sort_by_cached_key(|(_, message)| message.mail.weight());
+        let limit = self.deadline.max(Instant::now() + GRACE);
+        for (entry, message) in unread {
+            let outcome = if Instant::now() < limit {
+                timeout_at(limit, self.with_text(account, message)).await.ok()
+            } else {
+                None
+            };
+            match outcome {
+                Some(Ok((_, text))) => {
+                    (entry.text, entry.is_cut) = piece(&text.plain, 0, COMPARED_CHARS);
+                    entry.warnings.extend(text.warnings);
+                }
+                Some(Err(error)) => entry.warnings.push(format!("Its text is left out, but for the snippet. {error}")),
+                None => entry.warnings.push(
+                    "The time limit came first, so its text is left out, but for the snippet. Use get_email_detail."
+                        .into(),
+                ),
+            }
+        }
+        // Not in the queue of large work: what has been read in time must not wait there past the limit.
+        heavy::run(0, move || assemble(entries, warnings)).await
+    }
+
+    /// Oldest first.
+    async fn messages(&self, account: &Account, id: &str) -> Result<(Vec<Message>, Vec<String>)> {
+        let provider = account.provider()?;
+        let (mut messages, mut warnings) = if provider.can(Ability::Threads) {
+            let page = provider.thread(id, self.deadline).await?;
+            (page.messages, page.warnings.iter().map(|warning| note(warning)).collect())
+        } else {
+            let alone = format!("The {} plugin cannot find threads, so this is the one message.", account.kind);
+            (vec![provider.fetch(id, false, self.deadline).await?], vec![alone])
+        };
+        // Providers give the newest first, which settles the order within one moment.
+        messages.reverse();
+        messages.sort_by_key(|message| message.arrival);
+        let left_out = messages.drain(..messages.len().saturating_sub(MAX_MESSAGES)).count();
+        warnings.extend((left_out > 0).then(|| format!("The {left_out} oldest messages are left out.")));
+        Ok((messages, warnings))
+    }
+}
+
+impl Entry {
+    fn of(message: Decoded, account: &Account) -> (Self, Decoded) {
+        let (summary, warnings) = (message.summary(account), message.warnings().collect());
+        (Self { text: summary.snippet.clone(), summary, is_cut: false, warnings }, message)
+    }
+}
+
+fn assemble(entries: Vec<Entry>, mut warnings: Vec<String>) -> Thread {
+    let mails: Vec<_> = entries.iter().map(|entry| (entry.summary.subject.as_str(), entry.text.as_str())).collect();
+    let texts = without_repeats(&mails, DEFAULT_CHARS);
+    let mut emails = Vec::new();
+    for (entry, text) in entries.into_iter().zip(texts) {
+        let (body, is_cut) = piece(&text, 0, DEFAULT_CHARS);
+        let cut = (is_cut || entry.is_cut).then(|| "Its text is cut short. get_email_detail gives all of it.".into());
+        let id = &entry.summary.id;
+        warnings.extend(entry.warnings.into_iter().chain(cut).map(|warning| format!("Message {id}: {warning}")));
+        emails.push(ThreadMessage { summary: entry.summary, body });
+    }
+    Thread { emails, warnings }
+}
