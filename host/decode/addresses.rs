@@ -80,7 +80,8 @@ impl<'a> List<'a> {
             self.before = name;
         }
         let inside = token.trim_start_matches('<').trim_end_matches('>').trim();
-        let without_route = inside.split_once(':').filter(|_| inside.starts_with('@'));
+        let is_route = |hops: &str| hops.split(',').all(|hop| hop.trim().rfind('@') == Some(0));
+        let without_route = inside.split_once(':').filter(|(hops, _)| is_route(hops));
         self.bracketed = Some(without_route.map_or(inside, |(_, address)| address));
     }
 
@@ -139,8 +140,7 @@ fn spelt(address: &str) -> String {
     let Some((written, domain)) = address.rsplit_once('@').filter(|_| is_address(&address)) else { return address };
     let local = unquote(written);
     if !local.chars().all(is_plain) {
-        let is_quoted =
-            written.contains('"') && written.replace("\\\\", "").replace("\\\"", "").matches('"').count() == 2;
+        let is_quoted = quote(&local) == written;
         return if is_quoted { format!("{}@{domain}", quote(&local)) } else { address };
     }
     let has_odd_dots = !written.is_empty() && local.split('.').any(str::is_empty);
@@ -170,7 +170,8 @@ fn is_plain(character: char) -> bool {
 }
 
 fn could_pass_for_syntax(name: &str) -> bool {
-    name.contains(['<', '>', ',', '"', ';', ':']) || name.matches('(').count() != name.matches(')').count()
+    let brackets: String = name.matches(['(', ')']).collect();
+    name.contains(['<', '>', ',', '"', ';', ':', '\\']) || !brackets.replace("()", "").is_empty()
 }
 
 fn quote(text: &str) -> String {
