@@ -22,3 +22,7 @@ pub fn open(untagged: &str, derive: impl FnOnce(&[u8]) -> Key) -> Result<String,
         Aes256Gcm::new(&derive(salt).into()).decrypt(nonce.into(), ciphertext).map_err(|_| Failure::WrongKey)?;
     String::from_utf8(plain).map_err(|_| Failure::Malformed)
 }
+
+pub fn salt_of(stored: &str) -> Option<[u8; 16]> {
+    BASE64_URL_SAFE_NO_PAD.decode(stored.trim().strip_prefix(TAG)?).ok()?.first_chunk().copied()
+}

@@ -1,25 +1,24 @@
-//! Finds the encryption key, derives from it once for each salt, and opens and seals secrets.
+//! Finds the encryption key, and opens and seals secrets.
 
-use std::collections::HashMap;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
 
-use secrecy::{ExposeSecret, SecretBox, SecretString};
+use secrecy::{ExposeSecret, SecretString};
 
-use super::{Failure, Key, Secret, cbc, gcm};
-use crate::config::{Home, Settings, private_file};
+use super::derivation::{TURNS, derive};
+use super::{Failure, Secret, cbc, gcm};
+use crate::config::{Home, Settings};
 use crate::error::{Error, Kind, Result};
-use crate::util::{lock, random};
+use crate::util::random;
 
 #[derive(Clone)]
 pub struct Keyring {
     configured: Option<Secret>,
     /// Stands in for `EMAIL_ENCRYPTION_KEY`, and is kept apart from the `.env` file that it protects.
     key_file: PathBuf,
-    pub(super) home: Home,
-    /// Held while deriving, so that many accounts do not take scrypt's 16 MiB each at once.
-    derived: Arc<Mutex<HashMap<Vec<u8>, SecretBox<Key>>>>,
+    pub home: Home,
+    /// That of a secret in the settings. New ones share it, so that one derivation opens them all.
+    salt: Option<[u8; 16]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,12 +44,13 @@ impl Algorithm {
 
 impl Keyring {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let configured = settings.variables.secret("EMAIL_ENCRYPTION_KEY")?;
+        let variables = &settings.variables;
+        let mut encrypted = variables.names().filter_map(|name| name.strip_suffix("_ENCRYPTED"));
         Ok(Self {
-            configured,
+            configured: variables.secret("EMAIL_ENCRYPTION_KEY")?,
             key_file: settings.home.key_file(),
             home: settings.home.clone(),
-            derived: Arc::default(),
+            salt: encrypted.find_map(|name| gcm::salt_of(variables.secret(name).ok()??.stored.expose_secret())),
         })
     }
 
@@ -59,7 +59,12 @@ impl Keyring {
             return Ok(secret.stored.clone());
         }
         let (keyring, secret) = (self.clone(), secret.clone());
-        tokio::task::spawn_blocking(move || keyring.decrypt(&secret)).await?
+        let turn = TURNS.acquire().await;
+        tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            keyring.decrypt(&secret)
+        })
+        .await?
     }
 
     /// Makes the key file first, if there is no key yet.
@@ -68,15 +73,18 @@ impl Keyring {
             Some(text) => text,
             None => self.make_key_file()?,
         };
+        if key_text.expose_secret().is_empty() {
+            return Err(self.empty_key_file());
+        }
         let value = value.expose_secret();
         match algorithm {
             Algorithm::Cbc if value.contains(char::is_control) => {
                 Err(Error::invalid("The CBC form cannot hold control characters.").suggest("Use aes-256-gcm."))
             }
-            Algorithm::Cbc => Ok(cbc::seal(value, random()?, &self.derive(&key_text, cbc::SALT))),
+            Algorithm::Cbc => Ok(cbc::seal(value, random()?, &derive(&key_text, cbc::SALT))),
             Algorithm::Gcm => {
-                let salt = random()?;
-                gcm::seal(value, salt, random()?, &self.derive(&key_text, &salt))
+                let salt = self.salt.map_or_else(random, Ok)?;
+                gcm::seal(value, salt, random()?, &derive(&key_text, &salt))
                     .ok_or_else(|| Error::invalid("The secret is too long."))
             }
         }
@@ -85,9 +93,12 @@ impl Keyring {
     pub(super) fn decrypt(&self, secret: &Secret) -> Result<SecretString> {
         let failed = |why: &str| Error::new(Kind::Auth, format!("{} cannot be decrypted: {why}.", secret.variable));
         let key_text = self.key_text()?.ok_or_else(|| {
-            failed("there is no key").suggest("Set EMAIL_ENCRYPTION_KEY to the key that it was encrypted with.")
+            failed("there is no key").suggest(format!(
+                "Set EMAIL_ENCRYPTION_KEY to the key that it was encrypted with, or restore {}.",
+                self.key_file.display()
+            ))
         })?;
-        let derive = |salt: &[u8]| self.derive(&key_text, salt);
+        let derive = |salt: &[u8]| derive(&key_text, salt);
         let stored = secret.stored.expose_secret().trim();
         let opened = match stored.strip_prefix(gcm::TAG) {
             Some(untagged) => gcm::open(untagged, derive),
@@ -97,6 +108,10 @@ impl Keyring {
         opened.map(Into::into).map_err(|failure| match failure {
             Failure::Malformed => failed("it is not in an encrypted form").suggest(again),
             Failure::Ambiguous => failed("it reads as two different secrets").suggest(again),
+            // An empty key is tried all the same, since release 1.0 would encrypt with one.
+            Failure::WrongKey if key_text.expose_secret().is_empty() => {
+                Error { kind: Kind::Auth, ..self.empty_key_file() }
+            }
             Failure::WrongKey => failed("the key is wrong, or the value is damaged").suggest(
                 "Set EMAIL_ENCRYPTION_KEY to the key that it was encrypted with, or run `mailbay encrypt` again.",
             ),
@@ -114,28 +129,29 @@ impl Keyring {
         }
     }
 
-    fn make_key_file(&self) -> Result<SecretString> {
-        let text = hex::encode(random::<32>()?);
-        self.key_file.parent().map_or(Ok(()), Home::ensure)?;
-        let write = || {
-            let mut file = private_file().create_new(true).open(&self.key_file)?;
-            writeln!(file, "{text}")?;
-            file.sync_all()
-        };
-        write().map_err(|error| Error::file("write", &self.key_file, error))?;
-        tracing::info!("Made an encryption key in {}. Keep it with your backups.", self.key_file.display());
-        Ok(text.into())
+    fn empty_key_file(&self) -> Error {
+        Error::misconfigured(format!("The key file {} is empty.", self.key_file.display()))
+            .suggest("Restore it from a backup. Without one, delete it and enter each account's secrets again.")
     }
 
-    fn derive(&self, key_text: &SecretString, salt: &[u8]) -> Key {
-        let mut derived = lock(&self.derived);
-        let key = derived.entry(salt.to_vec()).or_insert_with(|| {
-            SecretBox::init_with_mut(|key: &mut Key| {
-                let parameters = scrypt::Params::new(14, 8, 1).expect("valid parameters");
-                scrypt::scrypt(key_text.expose_secret().as_bytes(), salt, &parameters, key).expect("a valid length");
-            })
-        });
-        *key.expose_secret()
+    /// The file appears whole or not at all, and of two processes that make it at once, both use the first one's.
+    fn make_key_file(&self) -> Result<SecretString> {
+        let text = hex::encode(random::<32>()?);
+        Home::ensure(self.home.root())?;
+        let write = || {
+            let mut file = tempfile::NamedTempFile::new_in(self.home.root())?;
+            writeln!(file, "{text}")?;
+            file.as_file().sync_all()?;
+            file.persist_noclobber(&self.key_file).map_err(|failure| failure.error)
+        };
+        match write() {
+            Ok(_) => {
+                tracing::info!("Made an encryption key in {}. Keep it with your backups.", self.key_file.display())
+            }
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(Error::file("write", &self.key_file, error)),
+        }
+        self.key_text()?.ok_or_else(|| Error::file("read", &self.key_file, "it leads nowhere"))
     }
 }
 

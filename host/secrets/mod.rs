@@ -1,6 +1,7 @@
 //! Passwords and tokens, and their encrypted forms. Only this module, `net` and account set-up see one in the clear.
 
 mod cbc;
+mod derivation;
 mod gcm;
 mod keyring;
 #[cfg(test)]

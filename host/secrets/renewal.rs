@@ -9,7 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{Algorithm, Keyring, Secret};
 use crate::config::write_private;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::util::fingerprint;
 
 /// The right to use a refresh token once. Other processes wait until it is dropped, and then find its successor.
@@ -30,6 +30,11 @@ impl Keyring {
             let lock =
                 keyring.home.lock(&format!("sign-in-{name}")).inspect_err(|error| tracing::debug!("{error}")).ok();
             let kept = std::fs::read_to_string(&path)
+                .inspect_err(|error| {
+                    if error.kind() != std::io::ErrorKind::NotFound {
+                        tracing::warn!("{}", Error::file("read", &path, error));
+                    }
+                })
                 .ok()
                 .map(|text| Secret::encrypted(path.display().to_string(), text.into()));
             let kept = kept.and_then(|kept| keyring.decrypt(&kept).inspect_err(|error| tracing::warn!("{error}")).ok());
