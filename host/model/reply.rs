@@ -49,6 +49,14 @@ pub fn text(response: &Response) -> Result<String, Failure> {
 fn refusal(response: &Response, error: &Value) -> Failure {
     let (status, details) = (response.status, error.to_string());
     let failed = |kind, what: &str| Error::new(kind, format!("The model's service {what} (HTTP {status})."));
+    if ["location is not supported", "not available in your country", "unsupported_country"]
+        .iter()
+        .any(|words| details.contains(words))
+    {
+        let advice = "Turn on billing for the key's project, which some regions need, or set MAILBAY_MODEL_URL to \
+            another service.";
+        return failed(Kind::Other, "is not offered in this region").suggest(advice).into();
+    }
     if matches!(status, 401 | 403)
         || details.contains("API_KEY_INVALID")
         || (status == 400 && details.contains("API key"))
@@ -61,6 +69,9 @@ fn refusal(response: &Response, error: &Value) -> Failure {
                 failed(Kind::Busy, "says that the quota is used up").suggest("Wait for a new one, or raise it.");
             Failure { may_pass: false, ..error.into() }
         }
+        402 => failed(Kind::Other, "says that the credit is used up")
+            .suggest("Add credit to the account that the key belongs to.")
+            .into(),
         429 => failed(Kind::Busy, "limits the rate").into(),
         408 | 500.. => failed(Kind::Busy, "is down or overloaded").into(),
         404 => failed(Kind::Misconfigured, "has no such model")

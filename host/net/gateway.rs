@@ -1,22 +1,24 @@
 //! An account's way out: it holds the credentials, and hands over only logged-in connections and HTTP answers.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use secrecy::SecretString;
-use tokio::sync::Mutex;
-use url::{Origin, Url};
+use url::Url;
 
+use super::backoff::{Backoff, is_refusal};
 use super::endpoint::{Endpoint, Protocol};
 use super::oauth::OAuth;
-use super::{Authorization, Batch, Credential, HttpClient, Trust, Wire, backoff, imap_login, secure_url, smtp_login};
+use super::quota::Quota;
+use super::{Authorization, Batch, Credential, HttpClient, Trust, Wire, imap_login, origins, secure_url, smtp_login};
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
 use crate::runtime::abi::{Login, Request, Response};
 use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
-use crate::util::fingerprint;
+use crate::util::{fingerprint, lock};
 
 /// A send has minutes, but a blocked or mistaken SMTP port should be told within the call that asked for it.
 const SMTP_LOGIN_TIME: Duration = Duration::from_secs(20);
@@ -25,16 +27,15 @@ pub struct Gateway {
     account: String,
     config: PluginConfig,
     protocols: Vec<Protocol>,
-    origins: Vec<Origin>,
+    origins: Vec<Url>,
     /// The server that holds the mailbox.
     pub host: Option<String>,
     trust: Trust,
     oauth: Option<Arc<OAuth>>,
     keyring: Keyring,
     store: Store,
-    /// One login to each server at a time, so that calls made together cannot outrun the back-off.
-    imap_login: Mutex<()>,
-    smtp_login: Mutex<()>,
+    backoffs: Mutex<HashMap<String, Arc<Backoff>>>,
+    quota: Quota,
     requests: Arc<AtomicU64>,
 }
 
@@ -56,18 +57,22 @@ impl Gateway {
             }
         }
         let trust = Trust::configured(&config)?;
+        // Where no setting names the user, only the token tells whose mailbox this is.
+        let token = || config.secrets.get("REFRESH_TOKEN").or(config.secrets.get("TOKEN")).map(Secret::mark);
+        let user = config.get("USER").or(config.get("ADDRESS")).map(str::to_lowercase).or_else(token);
+        let mailbox = fingerprint([host.as_deref().unwrap_or_default(), user.as_deref().unwrap_or(account)]);
         Ok(Self {
+            quota: Quota::new(&keyring.home, &mailbox),
             account: account.into(),
             protocols,
-            origins: urls.iter().map(Url::origin).collect(),
+            origins: urls,
             oauth: OAuth::configured(&config, host.as_deref())?,
             host,
             trust,
             config,
             keyring,
             store,
-            imap_login: Mutex::default(),
-            smtp_login: Mutex::default(),
+            backoffs: Mutex::default(),
             requests: Arc::default(),
         })
     }
@@ -84,7 +89,7 @@ impl Gateway {
             Endpoint::configured(&self.config, protocol)
                 .map(|endpoint| (label, format!("{endpoint}, {}", endpoint.security)))
         });
-        sockets.chain(self.origins.iter().map(|origin| Ok(("HTTP", origin.ascii_serialization())))).collect()
+        sockets.chain(self.origins.iter().map(|url| Ok(("HTTP", url.origin().ascii_serialization())))).collect()
     }
 
     pub fn declares_smtp(&self) -> bool {
@@ -99,26 +104,31 @@ impl Gateway {
         let user = user.ok_or_else(|| self.config.unusable("USER", "the name that you log in with"))?;
         let smtp_password = self.config.secrets.get("SMTP_PASS").filter(|_| protocol == Protocol::Smtp);
 
-        let _one_at_a_time = if protocol == Protocol::Imap { &self.imap_login } else { &self.smtp_login }.lock().await;
         let server = endpoint.to_string();
         if let (Some(oauth), None) = (&self.oauth, smtp_password) {
             let attempt = |token| self.log_in(&endpoint, Credential::OAuth { user, token });
-            return self.with_access_token(oauth, &server, attempt).await;
+            let backoff = self.backoff(&server, &self.account, &oauth.refresh_token);
+            let outcome = async { backoff.log_in(self.with_access_token(oauth, attempt).await?).await }.await;
+            return outcome.map_err(|error| self.advise_sign_in(error));
         }
         let secret = smtp_password.or(self.config.secrets.get("PASS")).ok_or_else(|| self.no_secret())?;
         let password = self.keyring.open(secret).await?;
-        self.guarded(&server, user, secret, self.log_in(&endpoint, Credential::Password { user, password })).await
+        let attempt = self.log_in(&endpoint, Credential::Password { user, password });
+        self.backoff(&server, user, secret).log_in(attempt).await.map_err(|error| advise_on(secret, error))
     }
 
     pub async fn http(&self, request: &Request, batch: &Batch) -> Result<Response> {
         let url =
             Url::parse(&request.url).map_err(|error| Error::invalid(format!("The URL is malformed: {error}.")))?;
         let server = url.origin().ascii_serialization();
-        if !self.origins.contains(&url.origin()) {
+        if !self.origins.iter().any(|allowed| origins::covers(allowed, &url)) {
             return Err(Error::denied(format!("{server} is not one of this account's origins.")).suggest(format!(
                 "If it belongs to your provider, add it to {}.",
                 self.config.variable("EXTRA_ORIGINS")
             )));
+        }
+        if let Some(put_off) = self.quota.book(request).await? {
+            return Ok(put_off);
         }
         let client = HttpClient::new(self.trust.clone()).within(batch);
         let send = |authorization| self.request(&client, request, &server, authorization);
@@ -126,7 +136,13 @@ impl Gateway {
             if url.origin() == oauth.endpoint.url.origin() && url.path() == oauth.endpoint.url.path() {
                 return Err(Error::denied("Only the host may call the token endpoint."));
             }
-            return self.with_access_token(oauth, &server, |token| send(Authorization::Bearer(token))).await;
+            let backoff = self.backoff(&server, &self.account, &oauth.refresh_token);
+            let outcome = async {
+                let attempt = self.with_access_token(oauth, |token| send(Authorization::Bearer(token))).await?;
+                // A token that the server has just given out is no guess.
+                backoff.request(batch.began, false, attempt).await
+            };
+            return outcome.await.map_err(|error| self.advise_sign_in(error));
         }
         let user = self.config.get("USER").unwrap_or_default();
         let (secret, authorization) = match (self.config.secrets.get("TOKEN"), self.config.secrets.get("PASS")) {
@@ -139,7 +155,8 @@ impl Gateway {
                 return outcome.map_err(|error| if error.kind == Kind::Auth { self.no_secret() } else { error });
             }
         };
-        self.guarded(&server, user, secret, send(authorization)).await
+        let outcome = self.backoff(&server, user, secret).request(batch.began, true, send(authorization)).await;
+        outcome.map_err(|error| advise_on(secret, error))
     }
 
     async fn log_in(&self, endpoint: &Endpoint, credential: Credential<'_>) -> Result<Wire> {
@@ -169,54 +186,36 @@ impl Gateway {
         }
     }
 
+    /// Gets a token, and gives the attempt with it, which has not begun.
+    ///
     /// A refused token may only have expired, so it is refreshed once. Just the second try counts as a refusal.
     async fn with_access_token<T, F>(
         &self,
         oauth: &Arc<OAuth>,
-        server: &str,
         attempt: impl Fn(SecretString) -> F,
-    ) -> Result<T>
+    ) -> Result<impl Future<Output = Result<T>>>
     where
         F: Future<Output = Result<T>>,
     {
-        let sign_in_again = |error: Error| match error.kind {
-            Kind::Auth if error.suggestion.is_none() => {
-                error.suggest(format!("Run `mailbay account login {}`.", self.account))
-            }
-            _ => error,
-        };
-        let token = oauth.access_token(&self.keyring, None).await.map_err(sign_in_again)?;
-        let twice = async {
+        let token = oauth.access_token(&self.keyring, None).await?;
+        Ok(async move {
             match attempt(token.clone()).await {
-                Err(error) if error.kind == Kind::Auth => {
+                Err(error) if is_refusal(&error) => {
                     attempt(oauth.access_token(&self.keyring, Some(&token)).await?).await
                 }
                 outcome => outcome,
             }
-        };
-        let login = login_key(server, &self.account, &oauth.refresh_token);
-        backoff::guarded(&self.store, login, twice).await.map_err(sign_in_again)
+        })
     }
 
-    async fn guarded<T>(
-        &self,
-        server: &str,
-        user: &str,
-        secret: &Secret,
-        attempt: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        backoff::guarded(&self.store, login_key(server, user, secret), attempt).await.map_err(|error| {
-            match error.kind {
-                Kind::Auth => {
-                    Error { message: format!("{} The user name or the password is wrong.", error.message), ..error }
-                        .suggest(format!(
-                            "Check {}. Gmail, iCloud, Yahoo and Fastmail want an app password.",
-                            secret.variable()
-                        ))
-                }
-                _ => error,
-            }
-        })
+    fn backoff(&self, server: &str, user: &str, secret: &Secret) -> Arc<Backoff> {
+        let login = fingerprint([server, user, &secret.short_mark()]);
+        let new = |login: &String| Arc::new(Backoff::new(self.store.clone(), login.clone()));
+        lock(&self.backoffs).entry(login).or_insert_with_key(new).clone()
+    }
+
+    fn advise_sign_in(&self, error: Error) -> Error {
+        if is_refusal(&error) { error.suggest(format!("Run `mailbay account login {}`.", self.account)) } else { error }
     }
 
     fn no_secret(&self) -> Error {
@@ -228,6 +227,10 @@ impl Gateway {
     }
 }
 
-fn login_key(server: &str, user: &str, secret: &Secret) -> String {
-    fingerprint([server, user, &secret.short_mark()])
+fn advise_on(secret: &Secret, error: Error) -> Error {
+    if !is_refusal(&error) {
+        return error;
+    }
+    Error { message: format!("{} The user name or the password is wrong.", error.message), ..error }
+        .suggest(format!("Check {}. Gmail, iCloud, Yahoo and Fastmail want an app password.", secret.variable()))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
@@ -11,8 +11,8 @@ use reqwest::{Client, Method};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::Trust;
 use super::endpoint::is_loopback;
+use super::{Trust, proxy, quota};
 use crate::error::{Error, Kind, Result};
 use crate::runtime::abi::{Request, Response};
 use crate::util::lock;
@@ -43,9 +43,16 @@ pub struct HttpClient {
 }
 
 /// Requests that are made together. Their answers share one limit, counted as they arrive.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Batch {
     received: Arc<AtomicUsize>,
+    pub(super) began: Instant,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { received: Arc::default(), began: Instant::now() }
+    }
 }
 
 pub enum Authorization {
@@ -83,7 +90,7 @@ impl HttpClient {
         if has_body {
             builder = builder.header("content-length", request.body.len()).body(request.body.clone());
         }
-        for (name, value) in &request.headers {
+        for (name, value) in request.headers.iter().filter(|(name, _)| !name.eq_ignore_ascii_case(quota::HEADER)) {
             if HOST_OWNED_HEADERS.iter().any(|owned| name.eq_ignore_ascii_case(owned)) {
                 return Err(Error::denied(format!("Only the host sets the {name} header.")));
             }
@@ -124,13 +131,16 @@ impl HttpClient {
         let trust = if https { self.trust.clone() } else { Trust::nobody() };
         let mut tls = (*trust.client_config().await?).clone();
         tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        let builder = Client::builder()
+        let mut builder = Client::builder()
             .tls_backend_preconfigured(tls)
             .default_headers(headers)
             .no_proxy()
             .redirect(Policy::custom(within_origin))
             .pool_idle_timeout(Duration::from_secs(30))
             .user_agent(concat!("mailbay/", env!("CARGO_PKG_VERSION"), " (gzip)"));
+        if https && let Some(proxy) = proxy::configured()? {
+            builder = builder.proxy(proxy);
+        }
         builder.build().map_err(|error| Error::other(format!("HTTP cannot be set up: {error}.")))
     }
 }
@@ -151,8 +161,8 @@ async fn collect(origin: &str, mut response: reqwest::Response, batch: Batch) ->
         }
         body.extend(&chunk);
     }
-    // A session cookie is as good as the password that earned it.
-    let headers = response.headers().iter().filter(|(name, _)| *name != "set-cookie");
+    // A session cookie is as good as the password that earned it. Only the host speaks for the quota.
+    let headers = response.headers().iter().filter(|(name, _)| *name != "set-cookie" && *name != quota::HEADER);
     let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
     Ok(Response {
         status: response.status().as_u16(),
@@ -167,7 +177,8 @@ fn failure(origin: &str, error: reqwest::Error) -> Error {
     let error = anyhow::Error::new(error.without_url());
     let cause = error.root_cause();
     if is_connect {
-        Error::new(Kind::Unreachable, format!("Cannot connect to {origin}: {cause}."))
+        let error = Error::new(Kind::Unreachable, format!("Cannot connect to {origin}: {cause}."));
+        Error { suggestion: proxy::advice(origin), ..error }
     } else if is_redirect {
         Error::denied(format!("{origin} redirects to another origin or in a circle, which is not followed."))
             .suggest("If the service has moved, put its new address in the settings.")

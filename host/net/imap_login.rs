@@ -7,12 +7,22 @@ use super::wire::MAX_REPLY_LINES;
 use super::{Credential, Trust, Wire};
 use crate::error::{Error, Kind, Result};
 
-/// Signs of a refusal that is not about the credential: RFC 5530's codes, and Gmail's words for its 15 connections.
-const PASSING_TROUBLE: [&str; 6] =
-    ["[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]", "[OVERQUOTA]", "TOO MANY SIMULTANEOUS CONNECTIONS"];
+/// Signs of a refusal that is not about the credential: RFC 5530's codes, then Gmail's words, then Exchange's.
+const PASSING_TROUBLE: [&str; 9] = [
+    "[UNAVAILABLE]",
+    "[LIMIT]",
+    "[INUSE]",
+    "[SERVERBUG]",
+    "[OVERQUOTA]",
+    "TOO MANY SIMULTANEOUS CONNECTIONS",
+    "SERVER UNAVAILABLE",
+    "IS THROTTLED",
+    NOT_CONNECTED,
+];
+const NOT_CONNECTED: &str = "AUTHENTICATED BUT NOT CONNECTED";
 
 pub async fn log_in(mut wire: Wire, trust: &Trust, credential: &Credential<'_>) -> Result<Wire> {
-    let greeting = wire.read_line().await?;
+    let greeting = read_words(&mut wire).await?;
     note_capabilities(&mut wire, &greeting);
     if greeting.starts_with("* BYE") {
         return Err(Error::new(Kind::Busy, format!("{} is not taking connections.", wire.endpoint)));
@@ -28,7 +38,9 @@ pub async fn log_in(mut wire: Wire, trust: &Trust, credential: &Credential<'_>) 
 
     let status = authenticate(&mut wire, credential).await?;
     if !status.starts_with("OK") && PASSING_TROUBLE.iter().any(|code| status.contains(code)) {
-        return Err(Error::new(Kind::Busy, format!("{} cannot take a login just now.", wire.endpoint)));
+        let busy = Error::new(Kind::Busy, format!("{} cannot take a login just now.", wire.endpoint));
+        let advice = "Try again in a minute. If this lasts, check that IMAP is turned on for the mailbox.";
+        return Err(if status.contains(NOT_CONNECTED) { busy.suggest(advice) } else { busy });
     }
     if !status.starts_with("OK") {
         return Err(Error::new(Kind::Auth, format!("{} refused the login.", wire.endpoint)));
@@ -61,7 +73,7 @@ async fn authenticate(wire: &mut Wire, credential: &Credential<'_>) -> Result<St
 async fn command(wire: &mut Wire, command: &str, mut response: Option<&str>) -> Result<String> {
     wire.write_line(&format!("H {command}")).await?;
     for _ in 0..MAX_REPLY_LINES {
-        let line = wire.read_line().await?;
+        let line = read_words(wire).await?;
         note_capabilities(wire, &line);
         if let Some(status) = line.strip_prefix("H ") {
             return Ok(status.into());
@@ -71,6 +83,11 @@ async fn command(wire: &mut Wire, command: &str, mut response: Option<&str>) -> 
         }
     }
     Err(wire.nonsense())
+}
+
+/// A line with one space between its words, however the server spaced them.
+async fn read_words(wire: &mut Wire) -> Result<String> {
+    Ok(wire.read_line().await?.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn note_capabilities(wire: &mut Wire, line: &str) {

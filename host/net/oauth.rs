@@ -7,7 +7,7 @@ use oauth2::{RefreshToken, TokenResponse};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Mutex;
 
-use super::TokenEndpoint;
+use super::token_endpoint::{Client, TokenEndpoint};
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
 use crate::secrets::{Keyring, Secret};
@@ -59,10 +59,13 @@ impl OAuth {
         {
             return Ok(token.clone());
         }
+        // A secret that does not open is no refusal, and must work as soon as its key is back.
+        let client = self.endpoint.client(keyring).await?;
+        keyring.open(&self.refresh_token).await?;
         // It outlives a call that runs out of time, since the reply may hold the only refresh token that still works.
         let (oauth, keyring) = (self.clone(), keyring.clone());
         let refresh = tokio::spawn(async move {
-            let outcome = oauth.refresh(&keyring).await;
+            let outcome = oauth.refresh(&client, &keyring).await;
             let failure = outcome.clone().err().map(|error| (error, Instant::now()));
             *state = State { access: outcome.clone().ok(), failure };
             outcome.map(|(token, _)| token)
@@ -70,8 +73,7 @@ impl OAuth {
         refresh.await?
     }
 
-    async fn refresh(&self, keyring: &Keyring) -> Result<(SecretString, Option<Instant>)> {
-        let client = self.endpoint.client(keyring).await?;
+    async fn refresh(&self, client: &Client, keyring: &Keyring) -> Result<(SecretString, Option<Instant>)> {
         let renewal = keyring.renewal(&self.refresh_token).await?;
         let current = RefreshToken::new(renewal.token.expose_secret().into());
         let reply = client.exchange_refresh_token(&current).request_async(&self.endpoint).await;

@@ -31,10 +31,26 @@ pub async fn log_in(mut wire: Wire, trust: &Trust, credential: &Credential<'_>) 
     if mechanisms.is_empty() {
         return Ok(wire);
     }
-    match authenticate(&mut wire, credential, &mechanisms).await?.code {
+    let reply = authenticate(&mut wire, credential, &mechanisms).await?;
+    match reply.code {
         235 => Ok(wire),
-        code @ 500.. => Err(Error::new(Kind::Auth, format!("{} refused the login (code {code}).", wire.endpoint))),
+        500.. => Err(refusal(&wire, &reply)),
         code => Err(Error::new(Kind::Busy, format!("{} cannot take a login just now (code {code}).", wire.endpoint))),
+    }
+}
+
+/// Microsoft gives 5.7.139 for every policy that forbids a login, and for a wrong password too.
+fn refusal(wire: &Wire, reply: &Reply) -> Error {
+    let says = |words: &str| reply.lines.iter().any(|line| line.contains(words));
+    let refused = |why: &str| Error::new(Kind::Auth, format!("{} refused the login {why}.", wire.endpoint));
+    if !says("5.7.139") || says("CREDENTIALS WERE INCORRECT") {
+        refused(&format!("(code {})", reply.code))
+    } else if says("BASIC AUTHENTICATION IS DISABLED") {
+        refused("because it takes no passwords (5.7.139)")
+            .suggest("Sign in through the browser with --client-id, and set no SMTP_PASS.")
+    } else {
+        refused("because SMTP AUTH is off for this mailbox, or a policy forbids it (5.7.139)")
+            .suggest("Ask an administrator to turn on Authenticated SMTP for the mailbox.")
     }
 }
 
@@ -76,7 +92,7 @@ async fn read_reply(wire: &mut Wire) -> Result<Reply> {
     for _ in 0..MAX_REPLY_LINES {
         let line = wire.read_line().await?;
         let Some(code) = line.get(..3).and_then(|code| code.parse().ok()) else { break };
-        lines.push(line.get(4..).unwrap_or_default().to_owned());
+        lines.push(line.get(4..).unwrap_or_default().trim_start().to_owned());
         if line.get(3..4) != Some("-") {
             return Ok(Reply { code, lines });
         }

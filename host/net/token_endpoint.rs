@@ -8,13 +8,14 @@ use oauth2::{
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::{Authorization, HttpClient, Trust, secure_url};
+use super::{Authorization, HttpClient, Trust, microsoft_refusal, secure_url};
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
 use crate::runtime::abi::Request;
 use crate::secrets::{Keyring, Secret};
 
 const TIME_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);
+const NEEDS_A_PERSON: [&str; 3] = ["interaction_required", "login_required", "consent_required"];
 
 pub struct TokenEndpoint {
     pub url: Url,
@@ -23,7 +24,7 @@ pub struct TokenEndpoint {
     http: HttpClient,
 }
 
-type Client = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
+pub type Client = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 impl TokenEndpoint {
     /// The account's certificate pin is for `mail_host` alone.
@@ -53,7 +54,12 @@ impl TokenEndpoint {
     /// All but a refusal counts as unreachable: whatever needed the token, a send too, has certainly not happened.
     pub fn failure(error: BasicRequestTokenError<Error>, invalid_grant: &str) -> Error {
         let code = match error {
-            RequestTokenError::ServerResponse(response) => response.error().clone(),
+            RequestTokenError::ServerResponse(response) => {
+                if let Some(refusal) = response.error_description().and_then(|text| microsoft_refusal(text)) {
+                    return refusal;
+                }
+                response.error().clone()
+            }
             RequestTokenError::Request(error) => return Error { kind: Kind::Unreachable, ..error },
             _ => {
                 return Error::new(Kind::Unreachable, "The token endpoint's answer makes no sense.")
@@ -62,8 +68,13 @@ impl TokenEndpoint {
         };
         match code {
             BasicErrorResponseType::InvalidGrant => Error::new(Kind::Auth, invalid_grant),
-            BasicErrorResponseType::Extension(code) if code == "temporarily_unavailable" => {
+            BasicErrorResponseType::Extension(code)
+                if ["temporarily_unavailable", "server_error"].contains(&&*code) =>
+            {
                 Error::new(Kind::Unreachable, "The token endpoint is unavailable for now.")
+            }
+            BasicErrorResponseType::Extension(code) if NEEDS_A_PERSON.contains(&&*code) => {
+                Error::new(Kind::Auth, format!("The service wants you to sign in through the browser again ({code})."))
             }
             BasicErrorResponseType::InvalidScope | BasicErrorResponseType::UnsupportedGrantType => {
                 Error::new(Kind::Auth, format!("The token endpoint refused the sign-in ({code})."))

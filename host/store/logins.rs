@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
 
 use super::{Store, now};
 use crate::error::Result;
+
+/// How long a login waits for a locked file.
+const PATIENCE: Duration = Duration::from_millis(250);
 
 impl Store {
     /// How many times in a row this login was refused, and how long ago the last time was.
@@ -13,7 +16,7 @@ impl Store {
         if !self.exists() {
             return Ok(None);
         }
-        self.read(move |connection| {
+        self.without_queueing(move |connection| {
             let query = "SELECT refusals, last_at FROM refused_logins WHERE login = ?";
             let found = connection.query_row(query, [login], |row| <(u32, i64)>::try_from(row)).optional()?;
             Ok(found.map(|(refusals, last_at)| (refusals, Duration::from_millis(now().abs_diff(last_at)))))
@@ -28,9 +31,23 @@ impl Store {
     }
 
     pub async fn clear_refusals(&self, login: String) -> Result<()> {
-        self.write(move |transaction| {
-            Ok(transaction.execute("DELETE FROM refused_logins WHERE login = ?", [login]).map(drop)?)
+        self.without_queueing(move |connection| {
+            Ok(connection.execute("DELETE FROM refused_logins WHERE login = ?", [login]).map(drop)?)
         })
         .await
+    }
+
+    /// On a connection of its own, since the shared one may be waiting for a lock, and reading mail must not.
+    async fn without_queueing<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let path = self.path.clone();
+        tokio::task::spawn_blocking(move || {
+            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            connection.busy_timeout(PATIENCE)?;
+            work(&connection)
+        })
+        .await?
     }
 }

@@ -1,5 +1,6 @@
 //! The Gmail provider, against our fake and against the emulator.
 
+mod gaps;
 mod merged;
 mod quota;
 mod reading;

@@ -113,3 +113,54 @@ fn the_minutes_quota_is_never_overrun() {
     assert_mentions(&error["data"]["suggestion"], "Try again in");
     assert!(fixture.gmail.requests().iter().all(|seen| !seen.over_quota));
 }
+
+#[test]
+fn processes_and_names_of_one_mailbox_share_its_quota() {
+    let mut fixture = Fixture::new();
+    fixture.fill(10);
+    fixture.gmail.set_quota(300);
+    fixture.ann.add_account(&mut fixture.home, "TWIN");
+    for name in ["ANN", "TWIN"] {
+        fixture.home.set(format!("EMAIL_GMAIL_{name}_QUOTA_PER_MINUTE"), 300);
+        fixture.home.set(format!("EMAIL_GMAIL_{name}_ADDRESS"), &fixture.ann.address);
+    }
+    let list = |name| fixture.home.call("list_emails", json!({"account_name": name})).unwrap();
+    assert_eq!((subjects(&list("ANN")).len(), subjects(&list("TWIN")).len()), (10, 3));
+    let mail = anns(json!({"to": "bob@gmail.test", "subject": "Hi", "text": "Hi."}));
+    let waiting = fixture.home.set("MAILBAY_TIMEOUT", 3).serve().ok("send_email", mail);
+    assert_eq!((&waiting["status"], fixture.gmail.count("/send")), (&json!("sending"), 0));
+    assert!(fixture.gmail.requests().iter().all(|seen| !seen.over_quota));
+}
+
+#[test]
+fn a_time_to_retry_after_is_waited_for_or_reported() {
+    let fixture = Fixture::new();
+    let ids = fixture.fill(2);
+    let client = fixture.home.serve();
+    let refuse_for = |seconds| {
+        let moment = jiff::Timestamp::now() + Duration::from_secs(seconds);
+        let message = format!("User-rate limit exceeded.  Retry after {moment:.3}");
+        fixture.gmail.inject(&ids[0], Fault::Answer(429, json!({"error": {"message": message}})), 1);
+        moment
+    };
+    refuse_for(950);
+    fixture.gmail.inject(&ids[1], Fault::Refuse(503, "backendError"), 1);
+    let page = client.ok("list_emails", anns(json!({})));
+    assert_eq!((subjects(&page), fixture.gmail.count(&ids[0])), (vec!["Mail 1"], 1));
+    assert_mentions(&page["warnings"], "Try again in 9");
+
+    let moment = refuse_for(3);
+    assert_eq!(subjects(&client.ok("list_emails", anns(json!({})))).len(), 2);
+    assert!(jiff::Timestamp::now() > moment);
+}
+
+#[test]
+fn fewer_requests_go_at_once_when_gmail_finds_them_too_many() {
+    let fixture = Fixture::new();
+    fixture.fill(30);
+    fixture.gmail.limit_concurrency(4);
+    fixture.gmail.answer_in_waves(Duration::from_millis(100));
+    let page = fixture.home.call("list_emails", anns(json!({"limit": 30}))).unwrap();
+    assert_eq!((subjects(&page).len(), page.get("warnings")), (30, None));
+    assert!(fixture.gmail.count("format=metadata") < 60, "{}", fixture.gmail.count("format=metadata"));
+}

@@ -114,3 +114,38 @@ fn imap_and_smtp_log_in_with_xoauth2() {
     gmail.user("eve@mail.test").add_oauth(&mut home, "IMAP", "ANN");
     assert_eq!(home.call("test_connection", anns(json!({}))).unwrap_err()["code"], -32001);
 }
+
+#[test]
+fn microsofts_refusals_name_their_causes() {
+    let Fixture { gmail, home, .. } = Fixture::new();
+    for (error, description, cause) in [
+        ("interaction_required", "", "through the browser again"),
+        ("interaction_required", "AADSTS50076: Due to a configuration change", "second factor"),
+        ("invalid_grant", "AADSTS65001: The user or administrator has not consented", "administrator must consent"),
+        ("invalid_grant", "AADSTS700082: The refresh token has expired due to inactivity", "account login ANN"),
+        ("invalid_client", "AADSTS7000218: The request body must contain", "Public client"),
+        ("invalid_request", "AADSTS12345: New", "AADSTS12345"),
+    ] {
+        let body = json!({"error": error, "error_description": format!("{description} {TOKEN_MARK}")});
+        gmail.inject("POST /token", Fault::Answer(400, body), 1);
+        let error = home.call("test_connection", anns(json!({}))).unwrap_err();
+        assert_mentions(&error, cause);
+        assert!(error["code"] == -32001 && !error.to_string().contains(TOKEN_MARK), "{error}");
+    }
+}
+
+#[test]
+fn a_sign_in_works_again_as_soon_as_its_key_file_is_back() {
+    let Fixture { mut home, gmail: _gmail, .. } = Fixture::new();
+    let variable = "EMAIL_GMAIL_ANN_REFRESH_TOKEN";
+    let stored = home.run_with_stdin(&["encrypt"], &home.settings()[variable]).ok().stdout;
+    home.unset(variable).set(format!("{variable}_ENCRYPTED"), stored.trim());
+    let key = std::fs::read(home.path().join("encryption-key")).unwrap();
+    let client = home.serve();
+    for wrong in ["", "another key"] {
+        home.write("encryption-key", wrong);
+        assert_eq!(client.err("test_connection", anns(json!({})))["code"], -32001);
+    }
+    home.write("encryption-key", key);
+    client.ok("test_connection", anns(json!({})));
+}

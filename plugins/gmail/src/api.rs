@@ -15,9 +15,12 @@ use crate::{quota, refusal};
 const MAX_RETRIES: u32 = 4;
 /// The most that the host takes at once.
 const MAX_WAVE: usize = 200;
+/// How many go at once in the first retry after Gmail found them too many. In later ones, one does.
+const NARROW_WAVE: usize = 4;
 /// What a wait must leave of the call's time, for the request and the answer.
 const TIME_RESERVE: Duration = Duration::from_millis(1500);
 
+#[derive(Clone)]
 pub struct Call {
     /// Its URL is a path until it is sent.
     request: Request,
@@ -60,50 +63,72 @@ impl Call {
 
     /// One attempt, with no waiting.
     pub fn try_once<T: DeserializeOwned>(self) -> Result<T> {
-        quota::take([self.units], Duration::ZERO)?;
-        parse(&accepted(at(&origin()?, self.request).send()?)?)
+        parse(&accepted(self.addressed()?.send()?)?)
     }
 
     /// For a call that must never be repeated. The host learns whether it may have had an effect.
     pub fn commit(self) -> Result<Response> {
-        quota::take([self.units], patience())?;
-        let request = at(&origin()?, self.request);
-        commit::begin()?;
-        let outcome = request.send();
-        let had_no_effect = match &outcome {
-            Ok(response) => (400..500).contains(&response.status),
-            Err(error) => matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Auth),
-        };
-        if had_no_effect {
-            commit::abandon();
+        let request = self.addressed()?;
+        loop {
+            commit::begin()?;
+            let outcome = request.send();
+            let had_no_effect = match &outcome {
+                Ok(response) => (400..500).contains(&response.status),
+                Err(error) => matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Auth | ErrorKind::Misconfigured),
+            };
+            if had_no_effect {
+                commit::abandon();
+            }
+            // One that waits for the quota has not left the host.
+            match outcome.as_ref().ok().and_then(quota::wait).filter(|wait| *wait <= patience()) {
+                Some(wait) => std::thread::sleep(wait),
+                None => return accepted(outcome?),
+            }
         }
-        accepted(outcome?)
+    }
+
+    fn addressed(self) -> Result<Request> {
+        let mut request = quota::priced(self.request, self.units, quota::per_minute()?);
+        request.url.insert_str(0, host::required_setting("API_URL")?.trim_end_matches('/'));
+        Ok(request)
     }
 }
 
 /// Sends calls that are safe to repeat, all at once, and gives the outcomes in the same order.
 pub fn wave(calls: &[Call]) -> Result<Vec<Result<Response>>> {
-    let origin = origin()?;
+    let requests = calls.iter().cloned().map(Call::addressed).collect::<Result<Vec<_>>>()?;
     let mut outcomes: Vec<_> = calls.iter().map(|_| Err(Error::other("The host gave no response."))).collect();
-    let mut pending: Vec<_> = calls.iter().zip(&mut outcomes).collect();
-    for retry in 0..=MAX_RETRIES {
-        let responses = within_quota(&origin, &pending.iter().map(|(call, _)| *call).collect::<Vec<_>>());
-        let mut wait = Duration::from_secs(1 << retry) + jitter();
-        let mut refused = Vec::new();
-        for ((call, outcome), response) in pending.into_iter().zip(responses) {
-            let asked_wait = response.as_ref().ok().and_then(refusal::may_pass_after);
+    let mut pending: Vec<_> = requests.into_iter().zip(&mut outcomes).collect();
+    let (mut retries, mut width) = (0, MAX_WAVE);
+    while !pending.is_empty() {
+        let requests: Vec<_> = pending.iter().map(|(request, _)| request.clone()).collect();
+        let responses: Vec<_> = requests.chunks(width).flat_map(http::send_all).collect();
+        let answered = || responses.iter().flatten();
+        if answered().any(refusal::is_too_many_at_once) {
+            width = if width > NARROW_WAVE { NARROW_WAVE } else { 1 };
+        }
+        let pause = Duration::from_secs(1 << retries) + jitter();
+        // A wait that outlasts the call is reported, and holds up no other request.
+        let fits = |wait: &Duration| *wait <= patience();
+        let for_gmail = |response: &Response| {
+            refusal::may_pass_after(response).filter(|_| retries < MAX_RETRIES).map(|wait| wait.max(pause)).filter(fits)
+        };
+        let for_quota = |response: &Response| quota::wait(response).filter(fits);
+        let gmails_wait = answered().filter_map(for_gmail).max();
+        let wait = gmails_wait.or(answered().filter_map(for_quota).min());
+
+        let mut put_off = Vec::new();
+        for ((request, outcome), response) in pending.into_iter().zip(responses) {
+            let goes_again = response.as_ref().is_ok_and(|it| for_gmail(it).or(for_quota(it)).is_some());
             *outcome = response.and_then(accepted);
-            if let Some(asked_wait) = asked_wait {
-                wait = wait.max(asked_wait);
-                refused.push((call, outcome));
-            }
+            put_off.extend(goes_again.then_some((request, outcome)));
         }
-        if refused.is_empty() || retry == MAX_RETRIES || wait > patience() {
-            break;
+        pending = put_off;
+        retries += u32::from(gmails_wait.is_some());
+        if let Some(wait) = wait.filter(|_| !pending.is_empty()) {
+            host::log(host::Level::Debug, &format!("{} requests were put off; waiting {wait:?}", pending.len()));
+            std::thread::sleep(wait);
         }
-        host::log(host::Level::Debug, &format!("Gmail put off {} requests; waiting {wait:?}", refused.len()));
-        std::thread::sleep(wait);
-        pending = refused;
     }
     Ok(outcomes)
 }
@@ -118,32 +143,12 @@ pub fn parse<T: DeserializeOwned>(response: &Response) -> Result<T> {
     if response.body.is_empty() { Ok(serde_json::from_str("{}")?) } else { response.json() }
 }
 
-fn within_quota(origin: &str, calls: &[&Call]) -> Vec<Result<Response>> {
-    let mut responses = Vec::with_capacity(calls.len());
-    while responses.len() < calls.len() {
-        let next = calls.iter().skip(responses.len()).take(MAX_WAVE);
-        match quota::take(next.clone().map(|call| call.units), patience()) {
-            Ok(count) => {
-                let requests: Vec<_> = next.take(count).map(|call| at(origin, call.request.clone())).collect();
-                responses.extend(http::send_all(&requests));
-            }
-            Err(error) => responses.resize(calls.len(), Err(error)),
-        }
-    }
-    responses
-}
-
 fn accepted(response: Response) -> Result<Response> {
-    if response.is_success() { Ok(response) } else { Err(refusal::explain(&response)) }
-}
-
-fn origin() -> Result<String> {
-    host::required_setting("API_URL")
-}
-
-fn at(origin: &str, mut request: Request) -> Request {
-    request.url.insert_str(0, origin.trim_end_matches('/'));
-    request
+    match quota::wait(&response) {
+        Some(wait) => Err(quota::used_up(wait)),
+        None if response.is_success() => Ok(response),
+        None => Err(refusal::explain(&response)),
+    }
 }
 
 /// The longest wait that still leaves time to answer.

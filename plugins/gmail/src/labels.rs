@@ -5,6 +5,8 @@ use mailbay_sdk::{Result, Timestamp};
 use serde::Deserialize;
 
 use crate::api::{Call, fetch_all};
+use crate::archive;
+use crate::search::is_fatal;
 
 /// Labels and their roles. A mail that has several is shown in the first.
 const ROLES: [(&str, &str); 5] =
@@ -27,7 +29,8 @@ impl Place {
             return Ok(Self::Label(Label { id: id.to_string(), name: id.to_string(), ..Label::default() }));
         }
         let places: Vec<_> = list()?.into_iter().map(Self::Label).chain([Self::Archive]).collect();
-        find_folder(&places, wanted, |place| (place.name(), place.role())).cloned()
+        let by_id = places.iter().find(|place| matches!(place, Self::Label(label) if label.id == wanted));
+        find_folder(&places, wanted, |place| (place.name(), place.role())).or_else(|error| by_id.ok_or(error)).cloned()
     }
 
     pub fn name(&self) -> &str {
@@ -66,7 +69,12 @@ pub fn folders() -> Result<Vec<Folder>> {
     labels.sort_by_key(|label| (label.id != "INBOX", role(&label.id).is_none(), label.name.to_lowercase()));
     let counted = fetch_all::<Label>(&labels.iter().map(Label::counted).collect::<Vec<_>>())?;
     let folder = |label: Label| Folder::new(label.name, role(&label.id), label.messages_total, label.messages_unread);
-    counted.into_iter().map(|label| label.map(folder)).collect()
+    let mut folders = counted.into_iter().map(|label| label.map(folder)).collect::<Result<Vec<_>>>()?;
+    // Its role finds it where a label has taken its name.
+    let name = if folders.iter().any(|folder| folder.name == ARCHIVE) { "archive" } else { ARCHIVE };
+    let archive = archive::folder(name, &folders)?;
+    folders.insert(folders.partition_point(|folder| folder.role.is_some()), archive);
+    Ok(folders)
 }
 
 /// The label under which a mail is shown, unless it is in the archive.
@@ -82,11 +90,13 @@ pub struct Folders {
     /// Where all of the messages are known to be.
     known: Option<String>,
     labels: Option<Vec<Label>>,
+    /// A warning that labels are shown by their ids.
+    pub doubt: Option<String>,
 }
 
 impl Folders {
     pub fn within(place: Option<&Place>) -> Self {
-        Self { known: place.map(|place| place.name().into()), labels: None }
+        Self { known: place.map(|place| place.name().into()), ..Self::default() }
     }
 
     pub fn message(&mut self, id: &str, labels: &[String], arrival: Timestamp, content: Content) -> Result<Message> {
@@ -105,10 +115,16 @@ impl Folders {
             (None, Some(id)) => id,
         };
         if self.labels.is_none() {
-            self.labels = Some(list()?);
+            self.labels = Some(match list() {
+                Err(error) if !is_fatal(&error) => {
+                    self.doubt = Some(format!("Some folders are shown by their ids. {}", error.message));
+                    Vec::new()
+                }
+                listed => listed?,
+            });
         }
         let label = self.labels.iter().flatten().find(|label| label.id == id);
-        Ok(label.map_or(ARCHIVE, |label| &label.name).into())
+        Ok(label.map_or(id, |label| &label.name).into())
     }
 }
 

@@ -4,6 +4,7 @@
 //! So whatever cannot change is cached by id, and whatever can is learnt from lists of ids.
 
 mod api;
+mod archive;
 mod compose;
 mod filter;
 mod labels;

@@ -27,6 +27,9 @@ pub fn fetch(id: &str, whole: bool) -> Result<Message> {
     }
     let resource = Format::Raw.fetch(id)?;
     let raw = decode(&resource.raw)?;
+    if raw.is_empty() {
+        return Err(Error::other("Gmail sent the mail without its content."));
+    }
     if raw.len() <= MAX_CACHED_BYTES && !resource.label_ids.iter().any(|label| label == "DRAFT") {
         cache::set(&key, &raw);
     }
@@ -56,8 +59,7 @@ pub fn fetch_parts(id: &str, part_ids: &[String]) -> Result<Vec<Body>> {
 impl Threads for Gmail {
     /// The whole thread as parts costs as much as two messages raw.
     fn thread(&mut self, id: &str) -> Result<Page> {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
+        #[derive(Deserialize)]
         struct Thread {
             messages: Vec<Resource>,
         }
@@ -78,5 +80,5 @@ fn size_of(id: &str) -> Result<u64> {
 }
 
 fn message(folders: &mut Folders, resource: &Resource, content: Content) -> Result<Message> {
-    folders.message(&resource.id, &resource.label_ids, resource.arrival(), content)
+    folders.message(&resource.id, &resource.label_ids, resource.arrival()?, content)
 }

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use mailbay_sdk::http::Response;
-use mailbay_sdk::{Error, ErrorKind};
+use mailbay_sdk::{Error, ErrorKind, Timestamp, host};
 use serde_json::Value;
+
+use crate::quota;
 
 const MAX_QUOTED_CHARS: usize = 300;
 
@@ -29,7 +31,11 @@ pub fn explain(response: &Response) -> Error {
         (400..500, _) => (ErrorKind::Invalid, "Correct the request and try again."),
         _ => (ErrorKind::Other, "Check the account's API_URL."),
     };
-    Error::new(kind, format!("Gmail answered {}: {message}", response.status)).suggest(suggestion)
+    let error = Error::new(kind, format!("Gmail answered {}: {message}", response.status));
+    match asked_wait(response).filter(|wait| kind == ErrorKind::Busy && !wait.is_zero()) {
+        Some(wait) => error.suggest(format!("Try again in {} seconds.", wait.as_millis().div_ceil(1000))),
+        None => error.suggest(suggestion),
+    }
 }
 
 pub const RELIST: &str = "The mail may be gone. List or search again for a current id.";
@@ -38,8 +44,30 @@ pub const RELIST: &str = "The mail may be gone. List or search again for a curre
 pub fn may_pass_after(response: &Response) -> Option<Duration> {
     let may_pass =
         response.status >= 500 || (!response.is_success() && is_rate_limit(response.status, &details(response).1));
-    let seconds = response.header("retry-after").and_then(|value| value.parse().ok());
-    may_pass.then(|| Duration::from_secs(seconds.unwrap_or(0)))
+    (may_pass && quota::wait(response).is_none()).then(|| asked_wait(response).unwrap_or_default())
+}
+
+/// Gmail caps each user's concurrent requests, over all of their programs.
+pub fn is_too_many_at_once(response: &Response) -> bool {
+    matches!(response.status, 403 | 429) && details(response).0.contains("concurrent")
+}
+
+/// From the header, or from a message such as `User-rate limit exceeded. Retry after 2026-03-01T09:15:00.000Z`.
+fn asked_wait(response: &Response) -> Option<Duration> {
+    let in_header = response.header("retry-after").and_then(|value| value.parse().ok()).map(Duration::from_secs);
+    let moment = details(response).0.split_once("Retry after ").and_then(|(_, rest)| utc_moment(rest));
+    in_header.max(moment.map(|moment| Duration::from_millis((moment - host::now()).max(0).unsigned_abs())))
+}
+
+/// Reads the RFC 3339 time at the start of `text`, rounded up to the second.
+fn utc_moment(text: &str) -> Option<Timestamp> {
+    let mut numbers = text.split_once('Z')?.0.split(['-', 'T', ':', '.']).map(|number| number.parse::<u16>().ok());
+    let mut next = || numbers.next()?.map(i64::from);
+    let (year, month, day, hour, minute, second) = (next()?, next()?, next()?, next()?, next()?, next()?);
+    // With years that start in March, the leap day comes last.
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469;
+    Some((((days * 24 + hour) * 60 + minute) * 60 + second + 1) * 1000)
 }
 
 fn is_rate_limit(status: u16, reason: &str) -> bool {

@@ -61,8 +61,8 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub fn arrival(&self) -> Timestamp {
-        self.internal_date.parse().unwrap_or_default()
+    pub fn arrival(&self) -> Result<Timestamp> {
+        self.internal_date.parse().map_err(|_| Error::other("Gmail sent a mail without its time of arrival."))
     }
 
     pub fn preview(&self) -> String {
@@ -97,6 +97,12 @@ pub struct Data {
     size: u64,
 }
 
+impl Data {
+    fn is_withheld(&self) -> bool {
+        self.data.is_empty() && self.size > 0
+    }
+}
+
 impl Payload {
     /// Each part with its depth, parents first. The parts of an attached message are left out.
     pub fn walk(&self) -> Vec<(u32, &Self)> {
@@ -112,7 +118,7 @@ impl Payload {
 
     pub fn to_parts(&self) -> Result<Vec<Part>> {
         let parts = self.walk().into_iter().map(|(depth, part)| {
-            let is_here = !part.is_multipart() && part.body.attachment_id.is_none();
+            let is_here = !part.is_multipart() && part.body.attachment_id.is_none() && !part.body.is_withheld();
             let body = is_here.then(|| part.to_body(&part.body)).transpose()?;
             Ok(Part { id: part.part_id.clone(), depth, headers: part.mime_headers(), size: part.body.size, body })
         });
@@ -121,6 +127,9 @@ impl Payload {
 
     /// Gmail turns body text into UTF-8 and leaves the old charset in the header. Files keep their bytes.
     pub fn to_body(&self, data: &Data) -> Result<Body> {
+        if data.data.is_empty() && self.body.size > 0 {
+            return Err(Error::other("Gmail sent a part of the mail without its content."));
+        }
         let is_body_text = self.mime_type.starts_with("text/") && self.filename.is_empty();
         Ok(Body {
             bytes: decode(&data.data)?,

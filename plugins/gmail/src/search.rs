@@ -19,16 +19,23 @@ const LABEL_LIFE_MS: Timestamp = 5 * 60_000;
 pub fn search(query: &Query) -> Result<Page> {
     let place = query.folder.as_deref().map(Place::find).transpose()?;
     let mut search = Search::new(place.as_ref(), query)?;
-    let more = search.run(query.limit as usize)?;
+    let mut page = match search.run(query.limit as usize) {
+        Ok(more) => Page::new(Vec::new(), more),
+        Err(error) if search.found.is_empty() || is_fatal(&error) => return Err(error),
+        Err(error) => {
+            let warnings = vec![format!("Older mail could not be listed. {}", error.message)];
+            Page { warnings, ..Page::new(Vec::new(), true) }
+        }
+    };
 
     let mut folders = Folders::within(place.as_ref());
-    let mut page = Page::new(Vec::new(), more);
     search.found.sort_by_key(|summary| Reverse(summary.arrival));
     for summary in search.found {
         let mut message = folders.message(&summary.id, &summary.labels, summary.arrival, summary.content())?;
         (message.preview, message.has_attachments) = (Some(summary.preview), summary.has_attachments);
         page.messages.push(message);
     }
+    page.warnings.extend(search.doubt.into_iter().chain(folders.doubt));
     let count = search.failures.len();
     match search.failures.pop() {
         Some(error) if page.messages.is_empty() => return Err(error),
@@ -40,6 +47,11 @@ pub fn search(query: &Query) -> Result<Page> {
         None => {}
     }
     Ok(page)
+}
+
+/// The host answers these for the whole call: by repeating it, or by reporting the account.
+pub fn is_fatal(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::Interrupted | ErrorKind::Auth)
 }
 
 pub fn count_unread(folder: &str) -> Result<u64> {
@@ -58,7 +70,12 @@ impl Index for Gmail {
         let place = query.folder.as_deref().map(Place::find).transpose()?;
         let filter = Filter::new(place.as_ref(), &query.criteria)?;
         if filter.has_attachment == Some(false) {
-            return Ok(search(&query)?.messages.into_iter().map(|message| message.id).collect());
+            let mut page = search(&query)?;
+            // A list of ids has no room for a warning.
+            return match page.warnings.pop() {
+                Some(warning) => Err(Error::new(ErrorKind::Busy, warning)),
+                None => Ok(page.messages.into_iter().map(|message| message.id).collect()),
+            };
         }
         let mut matches = Listing::new(filter);
         matches.fill(query.limit as usize)?;
@@ -79,6 +96,8 @@ struct Search<'a> {
     attached: Listing,
     found: Vec<Summary>,
     failures: Vec<Error>,
+    /// A warning that the marks of attachments are incomplete.
+    doubt: Option<String>,
 }
 
 impl<'a> Search<'a> {
@@ -95,6 +114,7 @@ impl<'a> Search<'a> {
             attached: Listing::new(filter.with_attachments()),
             found: Vec::new(),
             failures: Vec::new(),
+            doubt: None,
             filter,
         })
     }
@@ -128,7 +148,11 @@ impl<'a> Search<'a> {
     fn list_more(&mut self, size: usize) -> Result<()> {
         let without_attachments = (self.filter.has_attachment == Some(false)).then_some(&mut self.attached);
         let listings = [Some(&mut self.matches), self.unread.as_mut(), self.inbox.as_mut(), without_attachments];
-        listing::extend(listings.into_iter().flatten(), size)
+        listing::extend(listings.into_iter().flatten(), size)?;
+        // Gmail may cut a page short, and a mail that a narrower list has not reached would pass for lacking the label.
+        let without_attachments = (self.filter.has_attachment == Some(false)).then_some(&mut self.attached);
+        let mut narrower = [self.unread.as_mut(), self.inbox.as_mut(), without_attachments].into_iter().flatten();
+        narrower.try_for_each(|listing| listing.fill(self.matches.ids.len()))
     }
 
     /// For when the position's mail has left the list. Gmail's ids grow with time, so they give the same order.
@@ -147,8 +171,15 @@ impl<'a> Search<'a> {
         let mut summaries: Vec<_> = cached.into_iter().filter_map(|old| old.or_else(|| fetched.next()?)).collect();
 
         for summary in summaries.iter_mut().filter(|summary| summary.has_attachments.is_none()) {
-            if self.filter.has_attachment.is_none() {
-                self.attached.fill(self.matches.ids.len())?;
+            if self.filter.has_attachment.is_none()
+                && let Err(error) = self.attached.fill(self.matches.ids.len())
+            {
+                if is_fatal(&error) {
+                    return Err(error);
+                }
+                self.doubt =
+                    Some(format!("Some of these mails may have attachments that are not shown. {}", error.message));
+                break;
             }
             summary.has_attachments = self.filter.has_attachment.or_else(|| Some(self.attached.contains(&summary.id)));
             summary.remember()?;
@@ -182,7 +213,7 @@ impl<'a> Search<'a> {
 
         let mut summaries = Vec::new();
         for outcome in outcomes {
-            let summary = outcome.and_then(|response| api::parse(&response)).map(Summary::new);
+            let summary = outcome.and_then(|response| api::parse(&response)).and_then(Summary::new);
             match &summary {
                 Ok(summary) => summary.remember()?,
                 Err(error) if error.kind == ErrorKind::NotFound => {}
@@ -190,8 +221,6 @@ impl<'a> Search<'a> {
             }
             summaries.push(summary.ok());
         }
-        // The host answers these for the whole call: by repeating it, or by reporting the account.
-        let is_fatal = |error: &&Error| matches!(error.kind, ErrorKind::Interrupted | ErrorKind::Auth);
-        self.failures.iter().find(is_fatal).map_or(Ok(summaries), |error| Err(error.clone()))
+        self.failures.iter().find(|error| is_fatal(error)).map_or(Ok(summaries), |error| Err(error.clone()))
     }
 }

@@ -24,9 +24,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(resource: Resource) -> Self {
-        Self {
-            arrival: resource.arrival(),
+    pub fn new(resource: Resource) -> Result<Self> {
+        Ok(Self {
+            arrival: resource.arrival()?,
             preview: resource.preview(),
             has_attachments: matches!(resource.payload.mime_type.as_str(), "text/plain" | "text/html").then_some(false),
             headers: String::from_utf8_lossy(&resource.payload.headers().into_bytes()).into_owned(),
@@ -35,7 +35,7 @@ impl Summary {
             thread_id: resource.thread_id,
             size: resource.size_estimate,
             labels: resource.label_ids,
-        }
+        })
     }
 
     pub fn cached(id: &str) -> Option<Self> {

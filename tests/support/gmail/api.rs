@@ -32,7 +32,9 @@ pub fn units(call: &Call) -> u32 {
 pub fn answer(state: &mut State, user: &str, call: &Call) -> Outcome {
     let mailbox = state.mailbox(user);
     match (call.method.as_str(), segments(call).as_slice()) {
-        ("GET", ["profile"]) => Ok(json!({"emailAddress": user, "historyId": "4711"})),
+        ("GET", ["profile"]) => {
+            Ok(json!({"emailAddress": user, "messagesTotal": mailbox.messages.len(), "historyId": "4711"}))
+        }
         ("GET", ["labels"]) => Ok(json!({"labels": mailbox.labels().iter().map(label).collect::<Vec<_>>()})),
         ("GET", ["labels", id]) => counted_label(mailbox, id),
         ("GET", ["messages"]) => list(mailbox, &call.query),

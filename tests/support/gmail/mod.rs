@@ -42,6 +42,8 @@ pub struct FakeGmail {
 pub enum Fault {
     /// Refuses with this status and reason, such as `(403, "userRateLimitExceeded")`.
     Refuse(u16, &'static str),
+    /// Answers with this status and body.
+    Answer(u16, serde_json::Value),
     /// Does the work, then answers 500.
     ErrorAfter,
     /// Closes the connection without doing the work.
@@ -102,6 +104,11 @@ impl FakeGmail {
     /// Units for each user and minute; 6,000 at first.
     pub fn set_quota(&self, units: u32) {
         self.shared.lock().quota = Some(units);
+    }
+
+    /// Refuses each request that comes while this many are being answered.
+    pub fn limit_concurrency(&self, requests: usize) {
+        self.shared.lock().most_at_once = Some(requests);
     }
 
     /// Holds answers until no request has come for `quiet`, so that requests made together count as one round trip.
@@ -253,6 +260,8 @@ struct State {
     faults: Vec<Injected>,
     seen: Vec<Seen>,
     quota: Option<u32>,
+    most_at_once: Option<usize>,
+    under_way: usize,
     quiet: Duration,
     last_request: Option<Instant>,
     round_trips: u32,

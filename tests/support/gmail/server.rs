@@ -39,6 +39,7 @@ async fn serve(shared: extract::State<Shared>, method: Method, uri: Uri, headers
         tokio::time::sleep_until(end.into()).await;
     }
     let mut state = shared.lock();
+    state.under_way -= 1;
     state.round_trips = state.round_trips.max(round_trip);
     response
 }
@@ -49,7 +50,14 @@ impl State {
         let authorization = call.header("authorization").map(Into::into);
         let mut seen = Seen { line: call.line(), authorization, units: 0, round_trip, over_quota: false };
         let fault = self.take_fault(&seen.line);
+        self.under_way += 1;
         let response = match &fault {
+            _ if self.most_at_once.is_some_and(|most| self.under_way > most) => {
+                Refusal(429, "rateLimitExceeded", "Too many concurrent requests for user".into()).into_response()
+            }
+            Some(Fault::Answer(status, body)) => {
+                (StatusCode::from_u16(*status).expect("a valid status"), Json(body.clone())).into_response()
+            }
             Some(Fault::Refuse(status, reason)) => {
                 Refusal(*status, reason, format!("Refused: {reason}")).into_response()
             }
