@@ -1,5 +1,7 @@
 //! The JMAP provider, dropped in beside the built-in ones, against a real Cyrus.
 
+mod scripted;
+
 use serde_json::{Value, json};
 
 use super::install_jmap;
@@ -166,6 +168,30 @@ fn the_agent_answers_its_mail_once() {
 
     assert_eq!(cyrus.login(BOB).subjects("INBOX"), ["Re: Prisfråga"]);
     assert!(cyrus.login(ANN).messages("INBOX")[0].has_flag("\\Seen"));
+}
+
+#[test]
+fn a_reply_marks_its_mail_as_answered() {
+    let (cyrus, mut home) = shop();
+    cyrus.login(ANN).add("INBOX", &Mail::new("Question"));
+    let client = home.set("SEND_REAL_EMAILS", true).serve();
+    let id = &client.ok("list_emails", json!({}))["emails"][0]["id"];
+    client.ok("send_email", json!({"account_name": "SHOP", "reply_to_id": id, "text": "Answer"}));
+    assert!(cyrus.login(ANN).messages("INBOX")[0].has_flag("\\Answered"));
+    assert_eq!(client.ok("list_emails", json!({}))["emails"][0]["isAnswered"], true);
+}
+
+#[test]
+fn quoted_local_parts_reach_jmap_and_gmail_whole() {
+    let ((cyrus, mut home), gmail) = (shop(), crate::support::FakeGmail::start());
+    let (ann, quoted) = (gmail.user("ann@gmail.test"), r#""bo..ek"@mail.test"#);
+    ann.add_account(home.set("SEND_REAL_EMAILS", true), "ANN");
+    for name in ["SHOP", "ANN"] {
+        let mail = json!({"account_name": name, "to": BOB, "bcc": quoted, "subject": "Hi", "text": "Hello"});
+        assert_eq!(home.call("send_email", mail).unwrap()["status"], "sent");
+    }
+    assert_eq!(cyrus.relay.envelopes()[0].to, [BOB, quoted]);
+    assert!(String::from_utf8_lossy(&ann.sent()[0].raw).contains(&format!("Bcc: {quoted}\r\n")));
 }
 
 fn shop() -> (Cyrus, Home) {

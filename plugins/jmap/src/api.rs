@@ -1,6 +1,6 @@
 //! Method calls and blobs, with the server's refusals put into mailbay's terms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mailbay_sdk::http::{self, Request, Response};
 use mailbay_sdk::{Error, ErrorKind, Result};
@@ -23,6 +23,11 @@ impl Session {
 
     /// Makes several calls in one round trip. Each call's id is its position.
     pub fn batch(&self, calls: impl IntoIterator<Item = Call>) -> Result<Answers> {
+        successful(self.post(calls)?)?.json()
+    }
+
+    /// [`Self::batch`], for a caller that needs the HTTP status.
+    pub fn post(&self, calls: impl IntoIterator<Item = Call>) -> Result<Response> {
         let mut using = vec![CORE, MAIL];
         using.extend(self.can_send().then_some(SUBMISSION));
         let numbered = calls.into_iter().enumerate().map(|(position, (method, mut arguments))| {
@@ -30,7 +35,7 @@ impl Session {
             json!([method, arguments, position.to_string()])
         });
         let request = json!({"using": using, "methodCalls": numbered.collect::<Vec<_>>()});
-        successful(Request::post(self.api_url()).json(&request)?.send()?)?.json()
+        Request::post(self.api_url()).json(&request)?.send()
     }
 
     pub fn download(&self, blob_ids: &[&str]) -> Result<Vec<Vec<u8>>> {
@@ -72,8 +77,23 @@ impl Answers {
 
 /// The answer to a `/get`.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Found<T> {
     pub list: Vec<T>,
+    not_found: Option<Vec<String>>,
+}
+
+impl<T> Found<T> {
+    /// The list, provided that each id that was asked for is in it or is said to be gone.
+    pub fn covering(self, asked: &[impl AsRef<str>]) -> Result<Vec<T>> {
+        let asked = asked.iter().map(AsRef::as_ref).collect::<BTreeSet<&str>>().len();
+        match asked.saturating_sub(self.list.len() + self.not_found.map_or(0, |gone| gone.len())) {
+            0 => Ok(self.list),
+            missing => {
+                Err(Error::other(format!("The JMAP server left {missing} of {asked} messages out of its answer.")))
+            }
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -86,6 +106,8 @@ pub struct Identified {
 #[serde(rename_all = "camelCase")]
 pub struct Changes {
     created: Option<BTreeMap<String, Identified>>,
+    updated: Option<BTreeMap<String, Value>>,
+    destroyed: Option<Vec<String>>,
     not_created: Option<BTreeMap<String, Refusal>>,
     not_updated: Option<BTreeMap<String, Refusal>>,
     not_destroyed: Option<BTreeMap<String, Refusal>>,
@@ -95,13 +117,18 @@ impl Changes {
     /// The id of the one object that was to be created.
     pub fn created(self) -> Result<String, Refusal> {
         let created = self.created.into_iter().flatten().next().map(|(_, object)| object.id);
-        created.ok_or_else(|| self.not_created.into_iter().flatten().next().unwrap_or_default().1)
+        let refusal = self.not_created.into_iter().flatten().next().map(|(_, refusal)| refusal);
+        created.ok_or_else(|| refusal.unwrap_or_else(Refusal::silence))
     }
 
     /// Whether this object was updated or destroyed.
     pub fn outcome(&self, id: &str) -> Result<()> {
         let refusal = [&self.not_updated, &self.not_destroyed].into_iter().flatten().find_map(|ids| ids.get(id));
-        refusal.map_or(Ok(()), |refusal| Err(refusal.clone().into()))
+        let mut done = self.updated.iter().flat_map(BTreeMap::keys).chain(self.destroyed.iter().flatten());
+        match refusal {
+            None if done.any(|done| done == id) => Ok(()),
+            refusal => Err(refusal.cloned().unwrap_or_else(Refusal::silence).into()),
+        }
     }
 }
 
@@ -114,6 +141,12 @@ pub struct Refusal {
     pub existing_id: Option<String>,
     description: Option<String>,
     invalid_recipients: Option<Vec<String>>,
+}
+
+impl Refusal {
+    fn silence() -> Self {
+        Self { name: "neither that it was done, nor that it was refused".into(), ..Self::default() }
+    }
 }
 
 impl From<Refusal> for Error {

@@ -25,7 +25,7 @@ const SUMMARY_HEADERS: [&str; 4] = ["header:From", "header:To", "header:Subject"
 pub fn fetch(session: &Session, id: &str, whole: bool) -> Result<Message> {
     let mut answers = session.batch([Mailboxes::call(), Email::call_with_structure(&[id])])?;
     let mailboxes = Mailboxes::take(&mut answers)?;
-    let emails = Email::take(&mut answers)?;
+    let emails = Email::take(&mut answers, &[id])?;
     with_content(session, &mailboxes, emails, whole)?.pop().ok_or_else(|| no_such_message(id))
 }
 
@@ -61,6 +61,9 @@ pub fn thread(session: &Session, id: &str) -> Result<Page> {
 
 fn with_content(session: &Session, mailboxes: &Mailboxes, emails: Vec<Email>, whole: bool) -> Result<Vec<Message>> {
     let goes_raw = |email: &Email| whole || email.size <= LARGEST_RAW;
+    if emails.iter().any(|email| !goes_raw(email) && email.body_structure.is_none()) {
+        return Err(Error::other("The JMAP server sent a message without its parts."));
+    }
     let blob_ids: Vec<_> = emails.iter().filter(|email| goes_raw(email)).map(|email| email.blob_id.as_str()).collect();
     let mut downloads = session.download(&blob_ids)?.into_iter();
     let message = |email: &Email| {
@@ -124,7 +127,7 @@ impl Email {
     pub fn get_all(session: &Session, ids: &[&str], call: fn(&[&str]) -> Call) -> Result<Vec<Self>> {
         let mut emails = Vec::new();
         for ids in ids.chunks(session.batch_size()) {
-            emails.extend(Self::take(&mut session.batch([call(ids)])?)?);
+            emails.extend(Self::take(&mut session.batch([call(ids)])?, ids)?);
         }
         Ok(emails)
     }
@@ -144,8 +147,8 @@ impl Email {
         ("Email/get", json!({"ids": ids, "properties": properties, "bodyProperties": body_properties}))
     }
 
-    fn take(answers: &mut Answers) -> Result<Vec<Self>> {
-        Ok(answers.take::<Found<Self>>("Email/get")?.list)
+    fn take(answers: &mut Answers, ids: &[&str]) -> Result<Vec<Self>> {
+        answers.take::<Found<Self>>("Email/get")?.covering(ids)
     }
 
     pub fn has(&self, keyword: &str) -> bool {
@@ -169,6 +172,7 @@ impl Email {
         let message = Message::new(&self.id, folder, self.received_at.as_millisecond(), content)
             .marked("unread", !self.has("$seen"))
             .marked("flagged", self.has("$flagged"))
+            .marked("answered", self.has("$answered"))
             .marked("draft", self.has("$draft"));
         Message {
             preview: self.preview.clone(),
@@ -202,7 +206,7 @@ impl Email {
 }
 
 /// Judged here, since Cyrus's `hasAttachment` is false for mail that it has not been set up to examine.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Attachments(Vec<Attachment>);
 
 #[derive(Deserialize)]

@@ -30,6 +30,10 @@ impl Jmap {
         let session = self.session.take().map_or_else(Session::discover, Ok)?;
         Ok(self.session.insert(session))
     }
+
+    pub fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        organise::mark_answered(self.session()?, ids)
+    }
 }
 
 impl Provider for Jmap {

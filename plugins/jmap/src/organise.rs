@@ -14,10 +14,24 @@ use crate::session::Session;
 type Patches = BTreeMap<String, Value>;
 
 pub fn modify(session: &Session, ids: &[String], action: &Action) -> Result<Vec<Result<Option<String>>>> {
+    update(session, ids, |emails| patches(session, emails, action))
+}
+
+pub fn mark_answered(session: &Session, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+    update(session, ids, |emails| {
+        Ok(emails.iter().map(|email| (email.id.clone(), json!({"keywords/$answered": true}))).collect())
+    })
+}
+
+fn update(
+    session: &Session,
+    ids: &[String],
+    patches: impl Fn(&[Email]) -> Result<Patches>,
+) -> Result<Vec<Result<Option<String>>>> {
     let mut outcomes = Vec::new();
     for ids in ids.chunks(session.batch_size()) {
         let ids: Vec<_> = ids.iter().map(String::as_str).collect();
-        let patches = patches(session, &Email::get_all(session, &ids, Email::call)?, action)?;
+        let patches = patches(&Email::get_all(session, &ids, Email::call)?)?;
         let changes: Changes = session.call("Email/set", json!({"update": patches}))?;
         let outcome = |id| if patches.contains_key(id) { changes.outcome(id) } else { Err(no_such_message(id)) };
         outcomes.extend(ids.into_iter().map(|id| outcome(id).map(|()| None)));

@@ -62,7 +62,8 @@ struct Matches {
 fn find(session: &Session, mailboxes: &Mailboxes, query: &Query) -> Result<Matches> {
     let filter = filter(mailboxes, query)?;
     let mut get = json!({"#ids": result_of(0, "Email/query", "/ids"), "properties": ["receivedAt"]});
-    if query.criteria.iter().any(|criterion| matches!(criterion, Criterion::HasAttachment(_))) {
+    let by_attachments = query.criteria.iter().any(|criterion| matches!(criterion, Criterion::HasAttachment(_)));
+    if by_attachments {
         get["properties"] = json!(["receivedAt", "attachments"]);
         get["bodyProperties"] = json!(Attachments::PROPERTIES);
     }
@@ -71,7 +72,10 @@ fn find(session: &Session, mailboxes: &Mailboxes, query: &Query) -> Result<Match
     loop {
         let mut answers = session.batch([window(&filter, anchor.as_ref(), size), ("Email/get", get.clone())])?;
         let mut found: Window = answers.take("Email/query")?;
-        let mut new = answers.take::<Found<Hit>>("Email/get")?.list;
+        let mut new = answers.take::<Found<Hit>>("Email/get")?.covering(&found.ids)?;
+        if by_attachments && new.iter().any(|hit| hit.attachments.is_none()) {
+            return Err(Error::unsupported("The JMAP server does not tell which messages have attachments."));
+        }
         new.sort_by_key(|hit| Reverse(hit.received_at));
         let reached = new.last().map(|hit| hit.received_at);
         hits.extend(new.into_iter().filter(|hit| hit.fits(query)));
@@ -118,8 +122,7 @@ impl Window {
 struct Hit {
     id: String,
     received_at: Timestamp,
-    #[serde(default)]
-    attachments: Attachments,
+    attachments: Option<Attachments>,
 }
 
 impl Hit {
@@ -131,7 +134,7 @@ impl Hit {
     fn fits(&self, query: &Query) -> bool {
         let meets = |criterion: &Criterion| match criterion {
             Criterion::Before(moment) => self.received_at.as_millisecond() < *moment,
-            Criterion::HasAttachment(wanted) => self.attachments.any() == *wanted,
+            Criterion::HasAttachment(wanted) => self.attachments.as_ref().map(Attachments::any) == Some(*wanted),
             _ => true,
         };
         query.continues_with(self.key()) && query.criteria.iter().all(meets)

@@ -5,7 +5,7 @@ use mailbay_sdk::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::api::{Changes, Found};
+use crate::api::{Answers, Changes, Found, successful};
 use crate::email::Email;
 use crate::mailboxes::Mailboxes;
 use crate::session::Session;
@@ -46,12 +46,16 @@ pub fn send(session: &Session, mail: Outgoing) -> Result<Receipt> {
         "onSuccessUpdateEmail": {"#mail": {"mailboxIds": {sent: true}, "keywords/$draft": null}},
     });
     commit::begin()?;
-    let submitted = session.batch([("EmailSubmission/set", submission)]).and_then(|mut answers| {
+    let response = session.post([("EmailSubmission/set", submission)]);
+    // A gateway that gives up does not know what the server behind it did.
+    let is_in_doubt = response.as_ref().is_ok_and(|response| response.status >= 500);
+    let submitted = response.and_then(|response| {
+        let mut answers: Answers = successful(response)?.json()?;
         answers.take::<Changes>("EmailSubmission/set")?.created()?;
         Ok(answers)
     });
     let mut answers = submitted.inspect_err(|error| {
-        if certainly_unsent(error) {
+        if !is_in_doubt && certainly_unsent(error) {
             commit::abandon();
             if draft.is_new {
                 // The refusal matters more than a leftover draft.
@@ -71,7 +75,12 @@ pub fn send(session: &Session, mail: Outgoing) -> Result<Receipt> {
 fn certainly_unsent(error: &Error) -> bool {
     matches!(
         error.kind,
-        ErrorKind::Auth | ErrorKind::Unreachable | ErrorKind::Invalid | ErrorKind::Denied | ErrorKind::Unsupported
+        ErrorKind::Auth
+            | ErrorKind::Unreachable
+            | ErrorKind::Busy
+            | ErrorKind::Invalid
+            | ErrorKind::Denied
+            | ErrorKind::Unsupported
     )
 }
 
