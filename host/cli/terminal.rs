@@ -66,12 +66,22 @@ pub fn read_secret(prompt: &str) -> Result<SecretString> {
     if is_interactive() {
         return Ok(dialoguer::Password::new().with_prompt(prompt).interact()?.into());
     }
-    let mut text = String::new();
-    let read = std::io::stdin().take(MAX_SECRET_BYTES + 1).read_to_string(&mut text);
-    let length = read.map_err(|error| Error::invalid(format!("Cannot read the secret from stdin: {error}.")))?;
-    match text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text) {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().take(MAX_SECRET_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::invalid(format!("Cannot read the secret from stdin: {error}.")))? as u64
+        > MAX_SECRET_BYTES
+    {
+        return Err(Error::invalid("A secret may hold at most 64 KiB."));
+    }
+    // Windows PowerShell puts a byte-order mark before what it pipes, or two, and writes files as UTF-16.
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged || text.contains('\0') {
+        return Err(Error::invalid("Stdin is neither UTF-8, nor UTF-16 with a byte-order mark.")
+            .suggest("Give the secret as UTF-8, or type it at the prompt."));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    match text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text) {
         "" => Err(Error::invalid("Stdin holds no secret.")),
-        _ if length as u64 > MAX_SECRET_BYTES => Err(Error::invalid("A secret may hold at most 64 KiB.")),
         secret => Ok(secret.into()),
     }
 }

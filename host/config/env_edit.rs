@@ -14,6 +14,8 @@ pub struct EnvEdit {
     pub remove: Vec<String>,
     /// These go where the first removed line was, or else at the end.
     pub add: Vec<(String, String)>,
+    /// Old and new names. The rest of each line stays as it is.
+    pub rename: Vec<(String, String)>,
 }
 
 impl EnvEdit {
@@ -37,7 +39,11 @@ impl EnvEdit {
             return Ok([mark, &self.edit_text(text)?].concat());
         }
         // Windows PowerShell writes UTF-16.
-        let edited = self.edit_text(encoding.decode_without_bom_handling(text).0.as_bytes())?;
+        let text = encoding.decode_without_bom_handling_and_without_replacement(text).ok_or_else(|| {
+            Error::misconfigured("The settings file is damaged UTF-16, so it was left alone.")
+                .suggest("Save it as UTF-8.")
+        })?;
+        let edited = self.edit_text(text.as_bytes())?;
         let bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
         Ok(mark.iter().copied().chain(String::from_utf8_lossy(&edited).encode_utf16().flat_map(bytes)).collect())
     }
@@ -52,7 +58,13 @@ impl EnvEdit {
         let mut edited = Vec::new();
         for line in lines {
             let name = env_file::parse(line).pop().and_then(|line| line.name);
-            if name.is_some_and(|name| self.remove.contains(&name) || self.add.iter().any(|(new, _)| *new == name)) {
+            if let Some((old, new)) = self.rename.iter().find(|(old, _)| name.as_ref() == Some(old)) {
+                let at = line.windows(old.len()).position(|word| word.eq_ignore_ascii_case(old.as_bytes()));
+                let at = at.ok_or_else(|| Error::invalid(format!("The line of {old} cannot be changed.")))?;
+                edited.extend([&line[..at], new.as_bytes(), &line[at + old.len()..]].concat());
+            } else if name
+                .is_some_and(|name| self.remove.contains(&name) || self.add.iter().any(|(new, _)| *new == name))
+            {
                 edited.append(&mut added);
             } else {
                 edited.extend(line);
@@ -110,7 +122,7 @@ mod tests {
     #[test]
     fn utf16_stays_utf16() {
         let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-        let edit = EnvEdit { remove: vec!["OLD".into()], add: vec![("NEW".into(), "å".into())] };
+        let edit = EnvEdit { remove: vec!["OLD".into()], add: vec![("NEW".into(), "å".into())], rename: Vec::new() };
         assert_eq!(edit.edit_file(&utf16("\u{feff}OLD=1\r\n# 秘\r\n")).unwrap(), utf16("\u{feff}NEW=å\r\n# 秘\r\n"));
     }
 
@@ -122,7 +134,7 @@ mod tests {
             before in proptest::collection::vec(0..0xef_u8, 0..80),
             value in "[a-cå秘$#='\" \\\\]{1,12}",
         ) {
-            let after = EnvEdit { remove: Vec::new(), add: vec![(NAME.into(), value.clone())] }.edit_file(&before).unwrap();
+            let after = EnvEdit { add: vec![(NAME.into(), value.clone())], ..EnvEdit::default() }.edit_file(&before).unwrap();
             prop_assert!(after.starts_with(&before));
             let last = env_file::parse(&after).pop().unwrap();
             prop_assert_eq!((last.name.as_deref(), last.value), (Some(NAME), Ok(value)));

@@ -94,7 +94,8 @@ impl<'a> Candidate<'a> {
             [_, encrypted] if self.keys.is_secret(key) => Ok((encrypted, self.setup.keyring.seal(value, algorithm)?)),
             [plain, _] => Ok((plain, value.expose_secret().to_owned())),
         };
-        let edit = EnvEdit { remove: self.replaced()?, add: self.values().map(line).collect::<Result<_>>()? };
+        let add = self.values().map(line).collect::<Result<_>>()?;
+        let edit = EnvEdit { remove: self.replaced()?, add, ..EnvEdit::default() };
         edit.apply(&settings.env_file, &settings.home)?;
 
         let [variable, _] = self.keys.spellings("REFRESH_TOKEN");
@@ -104,17 +105,31 @@ impl<'a> Candidate<'a> {
         Ok(())
     }
 
+    /// Moves every variable to the name of `successor`. Secrets are not opened, and a sign-in goes on.
+    pub fn rename(&self, successor: &Self) -> Result<()> {
+        let pairs = |key| self.keys.spellings(key).into_iter().zip(successor.keys.spellings(key));
+        let rename: Vec<_> = self.keys.all().flat_map(pairs).collect();
+        require_in_file(rename.iter().map(|(old, _)| old))?;
+        EnvEdit { rename, ..EnvEdit::default() }.apply(&self.setup.settings.env_file, &self.setup.settings.home)
+    }
+
     fn values(&self) -> impl Iterator<Item = (&str, &SecretString)> {
         self.changes.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_ref()?)))
     }
 
-    /// The variables that the changes do away with. Those of the process's environment are out of reach.
+    /// The variables that the changes do away with.
     fn replaced(&self) -> Result<Vec<String>> {
         let replaced: Vec<_> = self.changes.keys().flat_map(|key| self.keys.spellings(key)).collect();
-        match Variables::from_environment().names().find(|name| replaced.iter().any(|old| old == name)) {
-            Some(name) => Err(Error::invalid(format!("{name} is set in the environment, which wins over any file."))
-                .suggest("Remove it from there, such as from the shell's profile or the MCP client's settings.")),
-            None => Ok(replaced),
-        }
+        require_in_file(&replaced).map(|()| replaced)
+    }
+}
+
+/// Variables of the process's environment are out of reach.
+fn require_in_file<'a>(variables: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    let environment = Variables::from_environment();
+    match variables.into_iter().find(|variable| environment.names().any(|name| name == *variable)) {
+        Some(name) => Err(Error::invalid(format!("{name} is set in the environment, which wins over any file."))
+            .suggest("Remove it from there, such as from the shell's profile or the MCP client's settings.")),
+        None => Ok(()),
     }
 }

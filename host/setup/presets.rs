@@ -1,5 +1,7 @@
 //! The servers of well-known mail services.
 
+use url::Url;
+
 pub struct Preset {
     pub name: &'static str,
     pub provider: &'static str,
@@ -76,6 +78,8 @@ const PRESETS: &[Preset] = &[
         name: "Outlook.com",
         settings: &[("HOST", "outlook.office365.com"), ("SMTP_PORT", "587"), ("SMTP_HOST", "smtp-mail.outlook.com")],
         domains: &["outlook.com", "outlook.jp", "hotmail.com", "hotmail.co.jp", "hotmail.se", "live.com", "msn.com"],
+        note: "Turn IMAP on under Settings > Mail > Forwarding and IMAP. Microsoft takes no passwords, so you need the \
+               client id of an app registration; docs/accounts.md has the steps.",
         ..MICROSOFT
     },
     Preset {
@@ -99,6 +103,17 @@ const PRESETS: &[Preset] = &[
         settings: &[("HOST", "imap.fastmail.com"), ("SMTP_HOST", "smtp.fastmail.com")],
         domains: &["fastmail.com", "fastmail.fm"],
         exchangers: &["messagingengine.com"],
+        ..IMAP
+    },
+    Preset {
+        name: "Fastmail over JMAP",
+        provider: "jmap",
+        note: "Use an API token from Settings > Privacy & Security, and pass --secret TOKEN.",
+        settings: &[
+            ("URL", "https://api.fastmail.com/jmap/session"),
+            ("EXTRA_ORIGINS", "https://*.api.fastmail.com,https://*.fastmailusercontent.com"),
+        ],
+        domains: &["fastmail.com", "fastmail.fm"],
         ..IMAP
     },
     Preset {
@@ -147,6 +162,12 @@ impl Preset {
         Self::of(None).find(serves).filter(|_| host != "127.0.0.1")
     }
 
+    pub fn for_url(url: &str, provider: &str) -> Option<&'static Self> {
+        let origin = |text: &str| Url::parse(text).ok().map(|url| url.origin());
+        let serves = |preset: &&Self| preset.settings("").any(|(key, own)| key == "URL" && origin(&own) == origin(url));
+        Self::of(Some(provider)).find(serves)
+    }
+
     pub fn settings(&self, exchanger: &str) -> impl Iterator<Item = (&'static str, String)> {
         self.settings.iter().map(move |(key, value)| (*key, value.replace("{mx}", exchanger)))
     }
@@ -159,4 +180,20 @@ impl Preset {
 /// Microsoft's registration form takes `localhost`, where others advise the address itself.
 pub fn redirect_host(sign_in_host: Option<&str>) -> &'static str {
     if sign_in_host == Some("login.microsoftonline.com") { "localhost" } else { "127.0.0.1" }
+}
+
+/// What a sign-in page wants beside OAuth's own parameters. The service shows in the page's host or in the scopes.
+pub fn sign_in_parameters(page: &Url, scopes: &[String]) -> &'static [(&'static str, &'static str)] {
+    let scopes: Vec<_> = scopes.iter().filter_map(|scope| Url::parse(scope).ok()).collect();
+    let is_at =
+        |hosts: &[&str]| scopes.iter().chain([page]).filter_map(Url::host_str).any(|host| hosts.contains(&host));
+    if is_at(&["accounts.google.com", "www.googleapis.com", "mail.google.com"]) {
+        // Without these two, Google gives no refresh token, or gives one only the first time.
+        &[("access_type", "offline"), ("prompt", "consent")]
+    } else if is_at(&["login.microsoftonline.com", "login.microsoftonline.us", "outlook.office.com"]) {
+        // Asking for consent would stop all but administrators, even once one of those has given it.
+        &[("prompt", "select_account")]
+    } else {
+        &[("access_type", "offline")]
+    }
 }

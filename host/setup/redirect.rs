@@ -11,6 +11,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use url::form_urlencoded;
 
 use crate::error::{Error, Kind, Result};
+use crate::net::microsoft_refusal;
 
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
 const NOT_OURS: &str = "That address does not belong to this sign-in.";
@@ -56,6 +57,9 @@ fn outcome(query: &str, state: &str) -> Option<Result<String>> {
         return None;
     }
     let Some(error) = parameter("error") else { return Some(Ok(parameter("code")?.into())) };
+    if let Some(refusal) = parameter("error_description").and_then(|text| microsoft_refusal(&text)) {
+        return Some(Err(refusal));
+    }
     Some(Err(Error::new(Kind::Auth, format!("The sign-in was refused: {}.", error.escape_debug())).suggest(
         "Try again and allow access. While a Google app is in Testing, the address must be one of its test users.",
     )))

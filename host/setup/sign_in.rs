@@ -33,12 +33,11 @@ impl SignIn<'_> {
         let page = page.ok_or_else(|| self.config.unusable("AUTH_URL", "the https address of the sign-in page"))?;
         let endpoint = TokenEndpoint::configured(self.config, None)?;
         let (listener, back) = listen(presets::redirect_host(page.host_str()), self.port).await?;
+        let extras = presets::sign_in_parameters(&page, &self.scopes);
         let client = endpoint.client(self.keyring).await?.set_auth_uri(AuthUrl::from_url(page)).set_redirect_uri(back);
 
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-        // Without these two, Google gives no refresh token, or gives one only the first time.
-        let extras = [("access_type", "offline"), ("prompt", "consent")];
-        let extras = extras.into_iter().chain(self.address.map(|address| ("login_hint", address)));
+        let extras = extras.iter().copied().chain(self.address.map(|address| ("login_hint", address)));
         let request = client.authorize_url(CsrfToken::new_random).set_pkce_challenge(challenge);
         let request = request.add_scopes(self.scopes.iter().cloned().map(Scope::new));
         let (url, state) = extras.fold(request, |request, (name, value)| request.add_extra_param(name, value)).url();

@@ -113,3 +113,22 @@ fn an_imap_account_signs_in_at_a_server_that_rotates_tokens() {
     home.run(&words("account remove mail --yes")).ok();
     assert_eq!(std::fs::read_dir(home.path().join("sign-ins")).unwrap().count(), 0);
 }
+
+#[test]
+fn google_is_asked_for_consent_and_microsoft_for_a_choice_of_account() {
+    let ((_internet, home), gmail) = (Internet::with_home(), FakeGmail::start());
+    let microsoft = format!(
+        "add ann@mail.test --host 127.0.0.1 {} --client-id {CLIENT_ID} --scope https://outlook.office.com/SMTP.Send",
+        endpoints(&gmail)
+    );
+    let refused = sign_in(&home, &microsoft, |back, stdin| {
+        paste(&format!("{back}&error=access_denied&error_description=AADSTS90094:+Admin+consent"), stdin);
+    });
+    assert!(!refused.failed().says("prompt=select_account").says("administrator must").text().contains("=consent"));
+
+    // The client's file is as PowerShell's `>` writes it.
+    let line = add_gmail(&home, &gmail);
+    let file = std::fs::read_to_string(home.path().join("credentials.json")).unwrap();
+    home.write("credentials.json", file.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    sign_in(&home, &line, follow).ok().says("prompt=consent");
+}

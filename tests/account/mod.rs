@@ -2,7 +2,11 @@
 
 mod browser;
 mod discovery;
+mod logins;
+mod model;
 mod password;
+mod proxy;
+mod rename;
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};

@@ -126,3 +126,41 @@ fn a_dropped_in_provider_is_set_up_from_its_manifest() {
     home.call("list_emails", json!({"account_name": "MAIL"})).unwrap();
     assert_eq!(internet.domains().lookups, 0);
 }
+
+#[test]
+fn a_sender_name_is_taken_and_the_next_step_is_told() {
+    let ((_internet, home), dovecot) = (Internet::with_home(), Dovecot::start());
+    add(&home, &dovecot, "--sender-name Åsa", &format!("\u{feff}{PASSWORD}")).ok().says("`mailbay client-config");
+    assert!(env_file(&home).contains("EMAIL_IMAP_MAIL_SENDER_NAME=Åsa\n"));
+}
+
+#[test]
+fn a_failed_attempt_advises_flags_and_no_variables() {
+    let ((_internet, home), dovecot) = (Internet::with_home(), Dovecot::start());
+    for (flags, advice) in [
+        (format!("--port {}", tcp::free_port()), "Check --host, --port and --security"),
+        (format!("--port {}", dovecot.imap_port(Security::Tls)), "with --ca-file or --cert-sha256"),
+        (format!("--port {}", dovecot.imap_port(Security::Plain)), "--security=starttls"),
+        ("--smtp-security weak".into(), "--smtp-security cannot be used"),
+    ] {
+        let line = format!("account add ann@mail.test --host 127.0.0.1 {flags}");
+        let output = home.run_with_stdin(&words(&line), PASSWORD).failed().says(advice);
+        assert!(!output.text().contains("EMAIL_"), "{output:?}");
+    }
+}
+
+#[test]
+fn fastmails_other_origins_come_with_its_url_and_with_no_other() {
+    let (_internet, home) = Internet::with_home();
+    home.install_plugin(&guests::build("mailbay-jmap"), "jmap.wasm");
+    home.run(&words("plugin allow jmap --yes")).ok();
+    for (given, is_fastmail) in [
+        ("ann@fastmail.com", true),
+        ("ann@shop.test --set URL=https://api.fastmail.com", true),
+        ("ann@fastmail.com --set URL=https://shop.test", false),
+    ] {
+        // With no secret to try, it stops once it has shown the servers.
+        let output = home.run(&words(&format!("account add {given} --provider jmap"))).failed().says("no secret");
+        assert_eq!(output.stdout.contains("https://*.fastmailusercontent.com"), is_fastmail, "{output:?}");
+    }
+}

@@ -96,3 +96,43 @@ fn a_secret_that_does_not_open_is_never_guessed_at() {
         assert_eq!(login.proxy.traffic().connections, 0);
     }
 }
+
+#[test]
+fn an_empty_key_file_is_named_and_encrypts_nothing() {
+    let mut login = Login::new();
+    let stored = login.home.run_with_stdin(&["encrypt"], PASSWORD).ok().stdout;
+    login.home.write("encryption-key", " \n");
+    let refused = login.home.run_with_stdin(&["encrypt"], PASSWORD).failed().says("encryption-key is empty");
+    assert_eq!(refused.stdout, "");
+    assert_mentions(&login.with(stored.trim()).unwrap_err(), "encryption-key is empty");
+    // Release 1.0 wrote this with an empty key file.
+    login.with("gcm1:P8CUf5mXWIJ8hKLA9CiY-oVXennVbWEdi087KdKiUsGIv8PKjpB92-TEuYQ1DfxjocDHTYLoA4J00pw").unwrap();
+}
+
+#[test]
+fn the_secrets_of_one_file_open_with_one_derivation() {
+    let (dovecot, mut home) = (Dovecot::start(), Home::new());
+    let mut file = String::new();
+    for name in ["A", "B", "C"] {
+        dovecot.add_account(&mut home, name, "ann@mail.test");
+        let stored = home.unset(&format!("EMAIL_IMAP_{name}_PASS")).run_with_stdin(&["encrypt"], PASSWORD).ok().stdout;
+        assert!(!file.contains(&stored));
+        file += &format!("EMAIL_IMAP_{name}_PASS_ENCRYPTED={stored}");
+        home.write(".env", &file);
+    }
+    let output = home.set("MAILBAY_LOG", "debug").run(&["call", "get_unread_count", "--json"]).ok();
+    assert_eq!(column(&output.json()["accounts"], "accountName"), ["A", "B", "C"]);
+    assert_eq!(output.stderr.matches("Deriving a key").count(), 1, "{}", output.stderr);
+}
+
+#[test]
+fn what_powershell_pipes_is_read_or_its_encoding_is_named() {
+    let mut login = Login::new();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let marked = format!("\u{feff}{PASSWORD}\r\n");
+    for piped in [marked.clone().into_bytes(), format!("\u{feff}{marked}").into_bytes(), utf16(&marked)] {
+        let stored = login.home.run_with_stdin(&["encrypt"], piped).ok().stdout;
+        login.with(stored.trim()).unwrap();
+    }
+    login.home.run_with_stdin(&["encrypt"], utf16(PASSWORD)).failed().says("UTF-16");
+}

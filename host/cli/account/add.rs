@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::advice::with_flags;
 use super::credentials::{Credentials, Method};
 use super::{ask, save, show_servers, terminal};
 use crate::app::{App, Setup};
@@ -18,6 +19,9 @@ pub struct Arguments {
     /// What tools call the account [default: made from the address]
     #[arg(long)]
     name: Option<String>,
+    /// The name that recipients see beside the address
+    #[arg(long, value_name = "NAME")]
+    sender_name: Option<String>,
     /// imap, gmail, or another provider plugin
     #[arg(long)]
     provider: Option<String>,
@@ -72,6 +76,9 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
     let provider = arguments.provider.as_deref().map(str::to_lowercase);
     let found = match (given.get("HOST"), provider.as_deref()) {
         (Some(host), None | Some("imap")) => Preset::for_imap_host(host).map(|preset| Found::preset(preset, "")),
+        (_, Some(provider)) if given.contains_key("URL") => {
+            Preset::for_url(&given["URL"], provider).map(|preset| Found::preset(preset, ""))
+        }
         (None, None) if arguments.credentials.names_google_client() => Some(Found::preset(&GMAIL, "")),
         (_, provider) => discover(&address, provider, &setup.settings.variables).await?,
     };
@@ -79,12 +86,13 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
     let preset = found.as_ref().and_then(|found| found.preset);
     let name = arguments.name.clone().unwrap_or_else(|| free_name(&address, preset.is_some(), setup));
     let mut candidate = Candidate::new(app, setup, provider, name.trim())?;
-    check_name(&candidate, setup)?;
+    check_name(&candidate, setup, "another --name")?;
 
     match &found {
         Some(found) => terminal::print(format!("Found {}.", found.source)),
         None if provider == "imap" && !given.contains_key("HOST") => terminal::print(format!(
-            "{} does not say where its servers are. Its host's help pages do; at Xserver it is svNNNN.xserver.jp.",
+            "{} does not say where its servers are, or could not be asked. Its host's help pages do; at Xserver it is \
+             svNNNN.xserver.jp.",
             address.domain
         )),
         None => {}
@@ -101,16 +109,49 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
     fill(&mut candidate, settings, &address)?;
     let method = arguments.credentials.prepare(&mut candidate, preset.is_some_and(|preset| preset.needs_oauth))?;
     ask_for_the_rest(&mut candidate, &method, &address)?;
+    set_sender_name(&mut candidate, arguments.sender_name.as_deref())?;
 
-    if arguments.name.is_none() {
-        refuse_twin(&candidate, setup)?;
+    let tested = async {
+        if arguments.name.is_none() {
+            refuse_twin(&candidate, setup)?;
+        }
+        show_servers(&candidate)?;
+        if found.is_some_and(|found| found.was_looked_up) {
+            terminal::confirm("Log in there?", arguments.yes)?;
+        }
+        arguments.credentials.obtain(method, &mut candidate, setup, false).await
+    };
+    tested.await.map_err(|error| with_flags(error, &candidate.keys, &setup.settings.variables))?;
+    save(candidate, setup, "Added").await?;
+    terminal::print(next_step(setup));
+    Ok(())
+}
+
+fn next_step(setup: &Setup) -> String {
+    let file = &setup.settings.env_file;
+    let is_usual = *file == setup.settings.home.env_file();
+    let flag = if is_usual { String::new() } else { format!(" --env-file \"{}\"", file.display()) };
+    format!(
+        "Next, connect an assistant: `mailbay{flag} client-config claude-desktop` prints its entry, and so do \
+         claude-code, cursor and vscode."
+    )
+}
+
+/// The one question that may go unanswered.
+fn set_sender_name(candidate: &mut Candidate, given: Option<&str>) -> Result<()> {
+    let name = match given {
+        Some(name) => name.into(),
+        None if candidate.has("SENDER_NAME") || !terminal::is_interactive() => return Ok(()),
+        None => dialoguer::Input::<String>::new()
+            .with_prompt("Your name, as recipients see it (optional)")
+            .allow_empty(true)
+            .interact_text()?,
+    };
+    match name.trim() {
+        "" => Ok(()),
+        name if name.contains(char::is_control) => Err(Error::invalid("A sender name must be one line of text.")),
+        name => candidate.set("SENDER_NAME", name),
     }
-    show_servers(&candidate)?;
-    if found.is_some_and(|found| found.was_looked_up) {
-        terminal::confirm("Log in there?", arguments.yes)?;
-    }
-    arguments.credentials.obtain(method, &mut candidate, setup, false).await?;
-    save(candidate, setup, "Added").await
 }
 
 impl Servers {
@@ -164,16 +205,18 @@ fn ask_for_the_rest(candidate: &mut Candidate, method: &Method, address: &Addres
     Ok(())
 }
 
-fn check_name(candidate: &Candidate, setup: &Setup) -> Result<()> {
+/// `another` completes "Pass …".
+pub fn check_name(candidate: &Candidate, setup: &Setup, another: &str) -> Result<()> {
     let name = &candidate.name;
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
     if !name.split('_').all(is_word) || name == "ALL" || candidate.keys.is_ambiguous {
-        return Err(Error::invalid(format!("{name:?} cannot name an account."))
-            .suggest("Pass a --name of letters, digits and underscores that is not ALL and does not end like a key."));
+        return Err(Error::invalid(format!("{name:?} cannot name an account.")).suggest(format!(
+            "Pass {another}, of letters, digits and underscores, that is not ALL and does not end like a key."
+        )));
     }
     if setup.accounts.named(name).is_ok() {
         return Err(Error::invalid(format!("There is already an account named {name}."))
-            .suggest(format!("Pass another --name, or run `mailbay account login {name}`.")));
+            .suggest(format!("Pass {another}. To log in to that one anew, run `mailbay account login {name}`.")));
     }
     Ok(())
 }

@@ -196,7 +196,8 @@ fn read_secrets(keys: &[String]) -> Result<Vec<SecretString>> {
         return keys.iter().map(|key| terminal::read_secret(if key == "PASS" { "Password" } else { key })).collect();
     }
     let expected = format!("Give a line for each of: {}.", keys.join(", "));
-    let all = terminal::read_secret("").map_err(|error| error.suggest(&expected))?;
+    let all = terminal::read_secret("")
+        .map_err(|error| Error { suggestion: error.suggestion.or(Some(expected.clone())), ..error })?;
     let lines: Vec<_> = all.expose_secret().lines().map(SecretString::from).collect();
     if lines.len() != keys.len() {
         return Err(Error::invalid(format!("Stdin holds {} lines, not {}.", lines.len(), keys.len())).suggest(expected));
@@ -207,8 +208,9 @@ fn read_secrets(keys: &[String]) -> Result<Vec<SecretString>> {
 /// The usual advice points to variables and commands for an account that is saved.
 fn unsaved(error: Error) -> Error {
     let error = Error { message: format!("{} Nothing was saved.", error.message), ..error };
-    match error.kind {
-        Kind::Auth => {
+    match (error.kind, error.suggestion.as_deref()) {
+        (Kind::Auth, Some(advice)) if !advice.contains("EMAIL_") && !advice.contains("mailbay account login") => error,
+        (Kind::Auth, _) => {
             error.suggest("Check the login, and try again. Gmail, iCloud, Yahoo and Fastmail want an app password.")
         }
         _ => error,

@@ -1,7 +1,9 @@
 //! `mailbay account`
 
 mod add;
+mod advice;
 mod credentials;
+mod rename;
 
 use clap::Subcommand;
 use serde_json::json;
@@ -32,6 +34,8 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Give an account another name; its held mail and its grants follow
+    Rename { old: String, new: String },
     /// Remove an account from the settings; its mail is not touched
     Remove {
         name: String,
@@ -59,6 +63,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
         Command::Login { name, credentials, yes } => {
             log_in(existing(&app, &setup, &name)?, &setup, &credentials, yes).await?
         }
+        Command::Rename { old, new } => rename::run(&app, &setup, &old, &new)?,
         Command::Remove { name, yes } => remove(existing(&app, &setup, &name)?, &setup, yes).await?,
     }
     Ok(())
