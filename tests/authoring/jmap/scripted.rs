@@ -33,6 +33,10 @@ fn shop() -> (Server, Home) {
     let shared = script.clone();
     let app = Router::new().fallback(move |uri: Uri, body: Bytes| async move {
         let (status, answer) = shared.lock().unwrap().answer(uri.path(), &body);
+        if status == 401 {
+            // Servers are slow to refuse, so logins that are made together overlap.
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        }
         (StatusCode::from_u16(status).unwrap(), Json(answer))
     });
     let (port, _runtime) = serve(|listener| axum::serve(listener, app).into_future());
