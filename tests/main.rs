@@ -13,6 +13,7 @@ mod imap;
 mod mcp;
 mod outbox;
 mod sandbox;
+mod search;
 mod servers;
 mod settings;
 mod soak;

@@ -1,12 +1,14 @@
 //! Turns a search's words and dates into criteria that every provider understands.
 
-use jiff::civil::Date;
+use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::SearchArguments;
+use super::matches::People;
+use super::people::{WholeAddress, addresses_in};
 use crate::error::{Error, Result};
 use crate::runtime::abi::Criterion;
 
@@ -23,15 +25,15 @@ pub enum DateRange {
 }
 
 impl SearchArguments {
-    pub(super) fn criteria(&self) -> Result<Vec<Criterion>> {
+    pub(super) fn criteria(&self) -> Result<(Vec<Criterion>, People)> {
         let mut criteria: Vec<_> = terms(&one_line("query", &self.query)?).into_iter().map(Criterion::Text).collect();
         if criteria.len() > MAX_TERMS {
             return Err(Error::invalid(format!("A query may hold at most {MAX_TERMS} words and phrases.")));
         }
-        let field = |name, value| one_line(name, value).map(|text| Some(text).filter(|text| !text.is_empty()));
-        criteria.extend(field("from", &self.from)?.map(Criterion::Sender));
-        criteria.extend(field("to", &self.to)?.map(Criterion::Recipient));
-        criteria.extend(field("subject", &self.subject)?.map(Criterion::Subject));
+        let senders = person("from", &self.from, Criterion::Sender, &mut criteria)?;
+        let recipients = person("to", &self.to, Criterion::Recipient, &mut criteria)?;
+        let subject = one_line("subject", &self.subject)?;
+        criteria.extend((!subject.is_empty()).then_some(Criterion::Subject(subject)));
         let since = self.since.as_deref().map(|text| moment("since", text)).transpose()?;
         let since = since.max(self.date_range.map(DateRange::start));
         criteria.extend(since.map(|since| Criterion::Since(since.as_millisecond())));
@@ -39,7 +41,7 @@ impl SearchArguments {
         criteria.extend(before.map(|before| Criterion::Before(before.as_millisecond())));
         criteria.extend(self.has_attachment.map(Criterion::HasAttachment));
         criteria.extend(self.unread_only.then_some(Criterion::Unread));
-        Ok(criteria)
+        Ok((criteria, People { senders, recipients }))
     }
 }
 
@@ -54,6 +56,24 @@ impl DateRange {
         };
         now.timestamp() - SignedDuration::from_hours(24 * days)
     }
+}
+
+/// Adds the criteria for `from` or `to`, and gives the whole addresses in it.
+fn person(
+    name: &str,
+    text: &Option<String>,
+    criterion: fn(String) -> Criterion,
+    criteria: &mut Vec<Criterion>,
+) -> Result<Vec<WholeAddress>> {
+    let text = one_line(name, text)?;
+    let addresses: Vec<_> = addresses_in(&text).into_iter().map(WholeAddress::new).collect();
+    if addresses.len() > MAX_TERMS {
+        return Err(Error::invalid(format!("`{name}` may hold at most {MAX_TERMS} addresses.")));
+    }
+    let mut terms: Vec<_> = addresses.iter().flat_map(WholeAddress::search_terms).collect();
+    terms.extend((terms.is_empty() && !text.is_empty()).then_some(text));
+    criteria.extend(terms.into_iter().map(criterion));
+    Ok(addresses)
 }
 
 fn one_line(name: &str, text: &Option<String>) -> Result<String> {
@@ -75,14 +95,17 @@ fn terms(query: &str) -> Vec<String> {
     pieces.iter().enumerate().flat_map(of_piece).collect()
 }
 
-/// A date means the start of that day on this machine.
+/// A time that names no offset or zone is this machine's, and a date means the start of that day.
 fn moment(name: &str, text: &str) -> Result<Timestamp> {
-    let text = text.trim().replace('/', "-");
-    let day = || text.parse::<Date>().ok()?.to_zoned_datetime(TimeZone::system()).ok().map(|day| day.timestamp());
-    text.parse()
-        .ok()
-        .or_else(day)
-        .ok_or_else(|| Error::invalid(format!("`{name}` must be a date, written as 2026-12-24.")))
+    let text = text.trim();
+    let dashed = text.replace('/', "-");
+    let zoned = || match text.contains('[') {
+        true => text.parse::<ZonedDateTime>().ok(),
+        false => dashed.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok(),
+    };
+    dashed.parse().ok().or_else(|| Some(zoned()?.timestamp())).ok_or_else(|| {
+        Error::invalid(format!("`{name}` must be a date or a time, written as 2026-12-24 or 2026-12-24T15:00."))
+    })
 }
 
 #[cfg(test)]

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use base64::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
 
 use super::filter::DateRange;
-use super::summary::{Decoded, Summary};
+use super::folders::in_folder;
+use super::matches::{self, Matches, People};
+use super::summary::Summary;
 use super::{Account, Service};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::runtime::Ability;
-use crate::runtime::abi::{Criterion, Position, Query, note};
+use crate::runtime::abi::{Criterion, Position, Query};
 
 const MAX_IDS: u32 = 100_000;
 /// The page size when a provider can list ids only by listing messages.
@@ -44,9 +45,9 @@ pub struct SearchArguments {
     #[schemars(range(min = 1, max = 50))]
     limit: Option<u32>,
     pub(super) date_range: Option<DateRange>,
-    /// YYYY-MM-DD, included.
+    /// YYYY-MM-DD or a time, included.
     pub(super) since: Option<String>,
-    /// YYYY-MM-DD, excluded.
+    /// YYYY-MM-DD or a time, excluded.
     pub(super) before: Option<String>,
     pub(super) from: Option<String>,
     pub(super) to: Option<String>,
@@ -55,7 +56,7 @@ pub struct SearchArguments {
     #[serde(default)]
     pub(super) unread_only: bool,
     /// A folder's name or role. Default: all but junk and trash.
-    folder: Option<String>,
+    pub(super) folder: Option<String>,
     /// The previous page's nextCursor.
     cursor: Option<String>,
 }
@@ -77,53 +78,53 @@ pub struct Emails {
 #[derive(Clone, Serialize, Deserialize)]
 struct Cursor(i64, String, String);
 
-struct Row {
-    place: Cursor,
-    summary: Summary,
-    warnings: Vec<String>,
-}
-
-struct AccountPage {
-    rows: Vec<Row>,
-    more: bool,
-    warnings: Vec<String>,
-}
-
 impl Service {
     pub async fn list_emails(&self, arguments: ListArguments) -> Result<Emails> {
         let criteria = arguments.unread_only.then_some(Criterion::Unread).into_iter().collect();
         let query = query(arguments.folder.or(Some("INBOX".into())), criteria, limit(arguments.limit, 20, 100)?);
-        self.page(arguments.account_name, query, arguments.cursor).await
+        self.page(arguments.account_name.as_deref(), query, People::default(), arguments.cursor.as_deref()).await
     }
 
     pub async fn search_emails(&self, arguments: SearchArguments) -> Result<Emails> {
-        let criteria = arguments.criteria()?;
+        let (criteria, people) = arguments.criteria()?;
         if criteria.is_empty() && arguments.folder.is_none() {
             return Err(Error::invalid("A search needs a `query` or a filter.")
                 .suggest("To see the newest mail, use list_emails."));
         }
-        let query = query(arguments.folder, criteria, limit(arguments.limit, 10, 50)?);
-        self.page(arguments.account_name, query, arguments.cursor).await
+        let query = query(arguments.folder.clone(), criteria, limit(arguments.limit, 10, 50)?);
+        let mut page = self.page(arguments.account_name.as_deref(), query, people, arguments.cursor.as_deref()).await?;
+        if page.emails.is_empty() && page.next_cursor.is_none() && arguments.cursor.is_none() {
+            page.warnings.extend(arguments.hints());
+        }
+        Ok(page)
     }
 
     /// The ids of one account's matching mail, newest first.
     pub async fn ids(&self, arguments: SearchArguments, limit: u32) -> Result<Vec<String>> {
         let account = self.accounts.named(arguments.account_name.as_deref().unwrap_or("ALL"))?;
         let limit = limit.min(MAX_IDS);
-        let mut query = query(arguments.folder.clone().or(Some("INBOX".into())), arguments.criteria()?, limit);
+        let (criteria, people) = arguments.criteria()?;
+        let mut query = query(arguments.folder.or(Some("INBOX".into())), criteria, limit);
         let collect = async {
             let provider = account.provider()?;
-            if provider.can(Ability::Index) {
-                return provider.ids(&query, self.deadline).await;
+            if provider.can(Ability::Index) && people.is_empty() {
+                let ids = |folder| {
+                    let query = Query { folder, ..query.clone() };
+                    async move { provider.ids(&query, self.deadline).await }
+                };
+                return in_folder(&account, query.folder.clone(), self.deadline, ids).await;
             }
             let mut ids = Vec::new();
             query.limit = limit.min(IDS_PAGE);
             loop {
-                let page = provider.search(&query, self.deadline).await?;
-                query.after =
-                    page.messages.last().map(|last| Position { arrival: last.arrival, id: Some(last.id.clone()) });
-                ids.extend(page.messages.into_iter().map(|message| message.id));
-                if !page.more || query.after.is_none() || ids.len() >= limit as usize {
+                let page = matches::find(&account, query.clone(), &people, self.deadline).await?;
+                // A list of ids has no room for a warning, and must not pass for complete.
+                if let Some(warning) = page.warnings.into_iter().next() {
+                    return Err(Error::new(Kind::Busy, warning));
+                }
+                ids.extend(page.found.into_iter().map(|mail| mail.id));
+                query.after = page.end;
+                if query.after.is_none() || ids.len() >= limit as usize {
                     return Ok(ids);
                 }
             }
@@ -131,47 +132,48 @@ impl Service {
         Ok(account.track(collect).await?.into_iter().take(limit as usize).collect())
     }
 
-    async fn page(&self, account_name: Option<String>, query: Query, cursor: Option<String>) -> Result<Emails> {
-        let cursor = cursor.as_deref().map(Cursor::decode).transpose()?;
+    async fn page(
+        &self,
+        account_name: Option<&str>,
+        query: Query,
+        people: People,
+        cursor: Option<&str>,
+    ) -> Result<Emails> {
+        let cursor = cursor.map(Cursor::decode).transpose()?;
         let ask = |account: Arc<Account>, deadline| {
             let after = cursor.as_ref().map(|cursor| cursor.position_in(&account.name));
-            account_page(account, Query { after, ..query.clone() }, deadline)
+            let (query, people) = (Query { after, ..query.clone() }, people.clone());
+            async move { matches::find(&account, query, &people, deadline).await }
         };
-        let gathered = self.gather(account_name.as_deref(), ask).await?;
-        let pages = gathered.results.into_iter().map(|(_, page)| page).collect();
-        Ok(merge(pages, query.limit as usize, gathered.errors))
+        let gathered = self.gather(account_name, ask).await?;
+        for (account, matches) in &gathered.results {
+            self.accounts.note_listed(account, matches.found.iter().map(|mail| &*mail.id));
+        }
+        Ok(merge(gathered.results, query.limit as usize, gathered.errors))
     }
 }
 
-async fn account_page(account: Arc<Account>, query: Query, deadline: Instant) -> Result<AccountPage> {
-    let page = account.provider()?.search(&query, deadline).await?;
-    let more = page.more || page.messages.len() > query.limit as usize;
-    let rows = page.messages.into_iter().take(query.limit as usize).map(Decoded::from).map(|message| Row {
-        place: Cursor(message.arrival, account.name.clone(), message.id.clone()),
-        summary: message.summary(&account),
-        warnings: message.named_warnings(&account).collect(),
-    });
-    let warnings = page.warnings.iter().take(20).map(|warning| format!("{}: {}", account.name, note(warning)));
-    Ok(AccountPage { rows: rows.collect(), more, warnings: warnings.collect() })
-}
-
-fn merge(pages: Vec<AccountPage>, limit: usize, errors: Vec<Error>) -> Emails {
-    // Past the last row of an account that has more, some of its mail would be missing.
-    let unfinished = pages.iter().filter(|page| page.more).filter_map(|page| page.rows.last());
-    let horizon = unfinished.map(|row| row.place.order()).min();
-    let (mut rows, mut warnings) = (Vec::new(), Vec::new());
-    for page in pages {
-        rows.extend(page.rows);
-        warnings.extend(page.warnings);
+fn merge(pages: Vec<(Arc<Account>, Matches)>, limit: usize, errors: Vec<Error>) -> Emails {
+    let (mut rows, mut ends, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    for (account, page) in pages {
+        let place = |arrival, id| Cursor(arrival, account.name.clone(), id);
+        rows.extend(page.found.into_iter().map(|mail| (place(mail.arrival, mail.id.clone()), mail)));
+        ends.extend(page.end.and_then(|end| Some(place(end.arrival, end.id?))));
+        let cut = "Much mail of similar addresses was passed over, so this page is short. nextCursor continues it.";
+        let troubles = page.warnings.into_iter().chain(page.is_cut_short.then(|| cut.into()));
+        warnings.extend(troubles.map(|warning| format!("{}: {warning}", account.name)));
     }
-    rows.sort_by_cached_key(|row| row.place.order());
-    let more = horizon.is_some() || rows.len() > limit;
-    rows.retain(|row| horizon.as_ref().is_none_or(|horizon| row.place.order() <= *horizon));
+    // Past the end of an account that has more, some of its mail would be missing.
+    let horizon = ends.into_iter().min_by_key(Cursor::order);
+    rows.sort_by_cached_key(|(place, _)| place.order());
+    rows.retain(|(place, _)| horizon.as_ref().is_none_or(|horizon| place.order() <= horizon.order()));
+    let is_cut = rows.len() > limit;
     rows.truncate(limit);
 
-    let next_cursor = rows.last().filter(|_| more).map(|last| last.place.encode());
-    warnings.extend(rows.iter_mut().flat_map(|row| std::mem::take(&mut row.warnings)));
-    Emails { emails: rows.into_iter().map(|row| row.summary).collect(), next_cursor, errors, warnings }
+    let end = if is_cut { rows.last().map(|(place, _)| place) } else { horizon.as_ref() };
+    let next_cursor = end.map(Cursor::encode);
+    warnings.extend(rows.iter_mut().flat_map(|(_, mail)| std::mem::take(&mut mail.warnings)));
+    Emails { emails: rows.into_iter().map(|(_, mail)| mail.summary).collect(), next_cursor, errors, warnings }
 }
 
 impl Cursor {

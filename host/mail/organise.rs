@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Service;
+use super::folders::in_folder;
 use super::letter::one_or_many;
 use super::overview::with_errors;
 use crate::error::{Error, Result};
@@ -46,25 +47,38 @@ impl Service {
         }
         let mut seen = std::collections::HashSet::new();
         ids.retain(|id| seen.insert(id.clone()));
-        let (name, folder) = (json!(action), folder.filter(|_| action == Action::Move));
+        let name = json!(action);
+        let name = name.as_str().unwrap_or_default();
+        let (folder, unused) = if action == Action::Move { (folder, None) } else { (None, folder) };
+        let unused = unused.filter(|folder| !folder.eq_ignore_ascii_case(name));
 
         let modify = async {
-            let action = name.as_str().unwrap_or_default();
-            let outcomes = account.provider()?.modify(&ids, action, folder.as_deref(), self.deadline).await?;
+            let (provider, ids) = (account.provider()?, &ids);
+            let modify = |folder: Option<String>| async move {
+                provider.modify(ids, name, folder.as_deref(), self.deadline).await
+            };
+            let outcomes = in_folder(&account, folder, self.deadline, modify).await?;
             let (mut changed, mut errors) = (Vec::new(), Vec::new());
             for (id, outcome) in ids.iter().zip(outcomes) {
                 match outcome {
                     Ok(Some(new_id)) if new_id != *id => changed.push(json!({ "id": id, "newId": new_id })),
                     Ok(_) => changed.push(json!({ "id": id })),
-                    Err(error) => errors.push(
-                        Error { message: format!("{id:?}: {}", error.message), ..error }.concerning(account.tag()),
-                    ),
+                    Err(error) => {
+                        let error = self.accounts.explain_unknown_id(id, error.concerning(account.tag()));
+                        errors.push(Error { message: format!("{id:?}: {}", error.message), ..error });
+                    }
                 }
             }
-            match errors.first() {
-                Some(first) if changed.is_empty() => Err(first.clone()),
-                _ => Ok(with_errors(json!({ "changed": changed }), &errors)),
+            if let Some(mut first) = errors.first().filter(|_| changed.is_empty()).cloned() {
+                first.message.push_str(if errors.len() > 1 { " Every other id failed too." } else { "" });
+                return Err(first);
             }
+            let mut result = with_errors(json!({ "changed": changed }), &errors);
+            if unused.is_some() {
+                let warning = format!("`{name}` was done without `folder`. To put mail in that folder, use `move`.");
+                result["warnings"] = json!([warning]);
+            }
+            Ok(result)
         };
         account.track(modify).await
     }

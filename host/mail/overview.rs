@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::folders::in_folder;
 use super::{Account, Service};
 use crate::error::{Error, Result};
 use crate::runtime::abi::note;
@@ -39,10 +40,15 @@ pub struct AccountArguments {
 
 impl Service {
     pub async fn get_unread_count(&self, arguments: UnreadArguments) -> Result<Value> {
-        let folder = arguments.folder.unwrap_or_else(|| "INBOX".into());
         let gathered = self.gather(arguments.account_name.as_deref(), |account, deadline| {
-            let folder = folder.clone();
-            async move { account.provider()?.count_unread(&folder, deadline).await }
+            let folder = arguments.folder.clone();
+            async move {
+                let provider = account.provider()?;
+                let count = |folder: Option<String>| async move {
+                    provider.count_unread(folder.as_deref().unwrap_or("INBOX"), deadline).await
+                };
+                in_folder(&account, folder, deadline, count).await
+            }
         });
         let gathered = gathered.await?;
         let total = gathered.results.iter().fold(0, |total: u64, (_, count)| total.saturating_add(*count));
@@ -100,9 +106,9 @@ async fn describe(account: &Account, with_status: bool, deadline: Instant) -> Va
     if with_status {
         entry["status"] = json!(account.status().unwrap_or(super::Status::Misconfigured));
         entry["stats"] = json!(account.stats());
-        if let Some(error) = failure {
-            entry["error"] = error.to_json();
-        }
+    }
+    if let Some(error) = failure {
+        entry["error"] = error.to_json();
     }
     entry
 }

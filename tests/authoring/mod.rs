@@ -8,7 +8,7 @@ mod suite;
 use crate::support::{Home, guests};
 
 /// Drops the JMAP provider in and allows it.
-fn install_jmap(home: &Home) {
+pub fn install_jmap(home: &Home) {
     home.install_plugin(&guests::build("mailbay-jmap"), "jmap.wasm");
     home.run(&["plugin", "allow", "jmap", "--yes"]).ok();
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::mailbox::{Mailbox, Page, Summary, ids};
 use super::report::{Outcome, Report, require, skip};
+use crate::mail::addresses_in;
 
 const NONSENSE: &str = "qzxjvkwqzx";
 const PAGE_SIZE: usize = 50;
@@ -73,8 +74,9 @@ async fn attachments(mailbox: &Mailbox<'_>) -> Outcome {
 async fn finds(mailbox: &Mailbox<'_>, email: &Summary, filter: Value) -> Outcome {
     let page = search(mailbox, filter.clone()).await?;
     let is_found = ids(&page.emails).contains(&&*email.id);
-    // A provider that owns up to an incomplete search has done as it should.
-    if let Some(warning) = page.warnings.first().filter(|_| !is_found) {
+    // A provider that owns up to an incomplete search has done as it should. The host's hints name no account.
+    let is_providers = |warning: &&String| warning.starts_with(&format!("{}: ", mailbox.account.name));
+    if let Some(warning) = page.warnings.iter().find(is_providers).filter(|_| !is_found) {
         return Err(skip(warning));
     }
     if !is_found && page.emails.len() == PAGE_SIZE {
@@ -90,5 +92,5 @@ async fn search(mailbox: &Mailbox<'_>, mut filter: Value) -> Outcome<Page> {
 }
 
 fn address(person: &str) -> Option<&str> {
-    person.trim_end_matches('>').rsplit('<').next().filter(|address| address.contains('@'))
+    addresses_in(person).into_iter().find(|address| address.contains('@'))
 }

@@ -68,6 +68,9 @@ pub struct Emails {
     /// The accounts that failed.
     #[serde(default)]
     pub errors: Vec<Value>,
+    /// What could not be searched or read, and hints when nothing was found.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
