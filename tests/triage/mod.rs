@@ -4,7 +4,9 @@ mod classifier;
 mod faults;
 mod files;
 mod inbox;
+mod marks;
 mod model;
+mod records;
 mod safety;
 mod tools;
 

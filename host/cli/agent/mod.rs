@@ -14,6 +14,7 @@ use self::report::Report;
 use super::{Context, terminal};
 use crate::agent::{Agent, Judge, Server, Target, eval};
 use crate::error::{Error, Kind, Result};
+use crate::mail::addresses_in;
 use crate::shutdown;
 use crate::store::Store;
 
@@ -56,6 +57,9 @@ enum Command {
     Forget {
         #[arg(value_parser = address)]
         address: String,
+        /// Do not ask on a terminal
+        #[arg(long, short)]
+        yes: bool,
     },
 }
 
@@ -69,8 +73,12 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
             let history = local_store(&target)?.export(&address).await?;
             if json { terminal::print_json(&history) } else { terminal::print(format!("{history:#}")) }
         }
-        Some(Command::Forget { address }) => {
-            let erased = local_store(&target)?.forget(&address).await?;
+        Some(Command::Forget { address, yes }) => {
+            let store = local_store(&target)?;
+            let question = format!("Erase all that is stored about {address}? This cannot be undone.");
+            // A script has nobody to ask, and needs no --yes.
+            terminal::confirm(&question, yes || !terminal::is_interactive())?;
+            let erased = store.forget(&address).await?;
             terminal::print(format!(
                 "Records erased about {address}: {erased}. Any mail among them that was still held will not be sent.\n\
                  The mailbox itself is unchanged."
@@ -168,8 +176,9 @@ fn local_store(target: &Target) -> Result<Store> {
 }
 
 fn address(text: &str) -> Result<String, &'static str> {
-    let is_bare = text.contains('@') && !text.trim().contains([' ', '<']);
-    is_bare.then(|| text.trim().to_owned()).ok_or("give a bare address, such as ada@example.com")
+    let address = if let [address] = addresses_in(text)[..] { Some(address) } else { None };
+    let bare = Some(text.trim()).filter(|text| text.contains('@') && !text.contains([' ', '<']));
+    address.or(bare).map(Into::into).ok_or("give one address, such as ada@example.com")
 }
 
 fn minutes(text: &str) -> Result<Duration, String> {

@@ -5,7 +5,7 @@ use mailbay_sdk::{ErrorKind, Result};
 use serde_json::{Value, json};
 
 use crate::business::replies::Writer;
-use crate::enquiry::Enquiry;
+use crate::enquiry::{self, Enquiry};
 use crate::{caps, history, text};
 
 /// What a tool wants to say.
@@ -47,8 +47,7 @@ pub fn answer(
 ) -> Result<Value> {
     let once = reply_key(&enquiry.fingerprint);
     if let Some(earlier) = standing(&once)? {
-        enquiry.mark_handled()?;
-        return Ok(outcome(&earlier, earlier.text.as_deref()));
+        return Ok(handled(enquiry, earlier));
     }
     if let Some(reason) = refusal(enquiry)? {
         return leave(enquiry, &reason);
@@ -71,10 +70,12 @@ pub fn answer(
         None if text::fold(&enquiry.subject).starts_with("re:") => reply["subject"] = json!(enquiry.subject),
         None => reply["subject"] = json!(format!("Re: {}", enquiry.subject)),
     }
-    let sent = mail::send(&reply, &options)?;
-    enquiry.mark_handled()?;
-
-    let mut result = outcome(&sent, Some(&draft.text));
+    let sent = send(&reply, &options)?;
+    let is_this_draft = sent.text.as_ref() == Some(&draft.text);
+    let mut result = handled(enquiry, sent);
+    if !is_this_draft {
+        return Ok(result);
+    }
     for (name, fact) in draft.facts.as_object().into_iter().flatten() {
         result[name] = fact.clone();
     }
@@ -82,6 +83,29 @@ pub fn answer(
         result["leftToPerson"] = json!(reason);
     }
     Ok(result)
+}
+
+/// Gives the outbox's item with the text that it holds, which on a retry is that of the first try.
+pub fn send(letter: &Value, options: &SendOptions) -> Result<Sent> {
+    let mut sent = mail::send(letter, options)?;
+    let given = letter["text"].as_str().unwrap_or_default();
+    match mail::status(options.once.as_deref().unwrap_or_default()).map(|stored| stored?.text) {
+        Ok(Some(stored)) if stored.split_whitespace().eq(given.split_whitespace()) => sent.text = Some(given.into()),
+        Ok(stored) => {
+            sent.text = stored;
+            sent.warnings.push("The outbox kept the text of an earlier try, so the new text was not used.".into());
+        }
+        Err(error) => sent.warnings.push(format!("The mail's text could not be read back. {}", error.message)),
+    }
+    Ok(sent)
+}
+
+/// The reply is in the outbox by now, so no failure may hide its status.
+fn handled(enquiry: &Enquiry, mut sent: Sent) -> Value {
+    if let Err(error) = enquiry.mark_handled() {
+        sent.warnings.push(format!("The mail will be listed again, but gets no second reply. {}", error.message));
+    }
+    outcome(&sent)
 }
 
 /// Records that a person should look at the mail, which stays unread.
@@ -100,9 +124,9 @@ pub fn standing(once: &str) -> Result<Option<Sent>> {
     Ok(mail::status(once)?.filter(|earlier| earlier.status != "failed"))
 }
 
-pub fn outcome(sent: &Sent, text: Option<&str>) -> Value {
+pub fn outcome(sent: &Sent) -> Value {
     let mut result = json!(sent);
-    result["reply"] = json!(text.unwrap_or_default());
+    result["reply"] = json!(sent.text.as_deref().unwrap_or_default());
     result
 }
 
@@ -117,6 +141,9 @@ pub fn notice_key(enquiry: &Enquiry) -> String {
 fn refusal(enquiry: &Enquiry) -> Result<Option<String>> {
     if let Some(reason) = enquiry.automated {
         return Ok(Some(reason.to_owned()));
+    }
+    if enquiry::is_contact_form(&enquiry.business, &enquiry.customer) {
+        return Ok(Some("the contact form gave no address to answer in Reply-To".into()));
     }
     if enquiry.is_too_old() {
         let days = enquiry.business.inbox.max_age_days;

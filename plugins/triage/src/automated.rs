@@ -2,11 +2,12 @@
 
 use mailbay_sdk::workflow::mail::Detail;
 
-use crate::text;
+use crate::{spam, text};
 
 const AUTO_REPLY_HEADERS: [&str; 6] =
     ["X-Autoreply", "X-Autorespond", "X-Autoresponder", "X-Loop", "X-MS-Exchange-Inbox-Rules-Loop", "X-Apple-Action"];
-const BULK_HEADERS: [&str; 5] = ["List-Id", "List-Unsubscribe", "List-Post", "List-Help", "Feedback-ID"];
+/// `Feedback-ID` is none of them: some services put it on all their users' mail.
+const BULK_HEADERS: [&str; 4] = ["List-Id", "List-Unsubscribe", "List-Post", "List-Help"];
 
 /// How robots that set no header start their subjects.
 const AUTO_REPLY_SUBJECTS: [&str; 18] = [
@@ -35,7 +36,7 @@ const NO_REPLY_MARKS: [&str; 8] =
     ["noreply", "donotreply", "dontreply", "mailerdaemon", "svarainte", "svaraej", "ejsvar", "ingetsvar"];
 
 /// Why this mail was not written by a person, if it was not. A contact form's mail is
-/// machine-made by nature, so only the marks of a bounce or an automatic reply count against it.
+/// machine-made by nature, so only the marks of a bounce, an automatic reply or spam count against it.
 pub fn reason(mail: &Detail, from_contact_form: bool) -> Option<&'static str> {
     let value = |name| mail.header(name).map(text::fold).unwrap_or_default();
     let has = |name: &&str| mail.header(name).is_some();
@@ -57,6 +58,8 @@ pub fn reason(mail: &Detail, from_contact_form: bool) -> Option<&'static str> {
         || AUTO_REPLY_SUBJECTS.iter().any(|start| subject.starts_with(start))
     {
         Some("it is an automatic reply")
+    } else if spam::is_marked(mail) {
+        Some("a filter has marked it as spam")
     } else if from_contact_form {
         None
     } else if (has(&"Auto-Submitted") && submitted != "no")
@@ -95,19 +98,9 @@ pub fn address_reason(address: &str, own_address: &str) -> Option<&'static str> 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::json;
 
     use super::*;
-
-    fn mail(header: &str) -> Detail {
-        let (name, value) = header.split_once(": ").unwrap();
-        serde_json::from_value(json!({
-            "id": "1", "accountName": "A", "accountType": "imap", "folder": "INBOX", "from": "a@b.example", "to": [],
-            "subject": if name == "Subject" { value } else { "Hej" }, "date": "", "receivedAt": "", "snippet": "",
-            "isUnread": true, "hasAttachments": false, "body": "", "cc": [], "replyTo": [], "headers": {name: value},
-        }))
-        .unwrap()
-    }
+    use crate::sample::mail;
 
     #[test]
     fn marks_are_told_from_their_lookalikes() {
@@ -122,6 +115,8 @@ mod tests {
             ("X-Auto-Response-Suppress: DR, OOF", true, false),
             ("X-Auto-Response-Suppress: DR, RN", false, false),
             ("List-Unsubscribe: <mailto:x@b.example>", true, false),
+            ("Feedback-ID: i1234:Fastmail", false, false),
+            ("X-Spam-Flag: YES", true, true),
             ("Content-Type: Multipart/Report; report-type=disposition-notification", true, true),
             ("Subject: 【自動返信】お問い合わせ", true, true),
             ("Subject: Automatic gate, price?", false, false),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::business::Business;
 use crate::inbox::{self, Inbox};
-use crate::{automated, config, text};
+use crate::{automated, config, fingerprint, text};
 
 const MAX_SUBJECT_CHARS: usize = 200;
 
@@ -76,36 +76,35 @@ impl Enquiry {
     pub fn fetch(id: &str) -> Result<Self> {
         let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
         let mail = inbox.read(id)?;
-        Ok(Self::of(&mail, business, inbox))
+        Self::of(&mail, business, inbox)
     }
 
-    pub fn of(mail: &Detail, business: Rc<Business>, inbox: Rc<Inbox>) -> Self {
+    pub fn of(mail: &Detail, business: Rc<Business>, inbox: Rc<Inbox>) -> Result<Self> {
         let summary = &mail.summary;
         let sender = text::address(&summary.from).to_lowercase();
         // Only the first, or one mail could have the shop write to a crowd.
-        let customer = mail.reply_to.first().map_or_else(|| sender.clone(), |to| text::address(to).to_lowercase());
+        let mut reply_to = mail.reply_to.iter().map(|to| text::address(to).to_lowercase());
+        let customer = reply_to.find(|to| !is_contact_form(&business, to)).unwrap_or_else(|| sender.clone());
         let subject = text::one_line(&summary.subject, MAX_SUBJECT_CHARS);
 
-        let is_form = business.inbox.contact_form_senders.iter().any(|form| form.trim().to_lowercase() == sender);
+        let is_form = is_contact_form(&business, &sender);
         let own_address = inbox.address();
         let automated = automated::reason(mail, is_form)
             .or_else(|| automated::address_reason(&sender, &own_address).filter(|_| !is_form))
             .or_else(|| automated::address_reason(&customer, &own_address));
 
         let first_id = |header| mail.header(header)?.split(['<', '>', ' ', ',']).find(|id| !id.trim().is_empty());
-        let fingerprint = match first_id("Message-ID") {
-            Some(message_id) => text::digest(&[message_id, &sender, &summary.date]),
-            None => text::digest(&[&sender, &summary.date, &subject, &mail.body]),
-        };
+        let fingerprint = fingerprint::of(mail, first_id("Message-ID"), &sender, &customer, &subject)?;
         let thread = first_id("References")
             .map(|root| text::digest(&[root]))
             .or_else(|| thread_by_subject(&customer, &subject))
             .or_else(|| first_id("In-Reply-To").or_else(|| first_id("Message-ID")).map(|root| text::digest(&[root])))
             .unwrap_or_else(|| fingerprint.clone());
-        Self {
+        let unreadable = |_| Error::other("The mail's arrival time cannot be read.");
+        Ok(Self {
             id: Some(summary.id.clone()),
             body: mail.body.clone(),
-            received: mail.received_at.parse().unwrap_or_default(),
+            received: mail.received_at.parse().map_err(unreadable)?,
             business,
             inbox,
             fingerprint,
@@ -114,7 +113,7 @@ impl Enquiry {
             customer,
             subject,
             automated,
-        }
+        })
     }
 
     pub fn is_too_old(&self) -> bool {
@@ -142,6 +141,11 @@ impl Enquiry {
     fn handled_key(&self) -> String {
         format!("handled/{}", self.fingerprint)
     }
+}
+
+/// `address` is in lower case.
+pub fn is_contact_form(business: &Business, address: &str) -> bool {
+    business.inbox.contact_form_senders.iter().any(|form| text::address(form).to_lowercase() == address)
 }
 
 pub fn day(time: Timestamp) -> i64 {

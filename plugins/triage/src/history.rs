@@ -4,7 +4,9 @@ use mailbay_sdk::{Result, store};
 use serde::{Deserialize, Serialize};
 
 use crate::enquiry::{self, Enquiry};
-use crate::text;
+use crate::{retention, text};
+
+pub const PREFIX: &str = "case/";
 
 const MAX_TEXT_CHARS: usize = 2_000;
 const MAX_CASES_READ: u32 = 100;
@@ -21,11 +23,12 @@ pub struct Case {
     pub subject: String,
     pub text: String,
     pub fingerprint: String,
-    received_ms: i64,
+    pub received_ms: i64,
 }
 
 /// Recording the same mail again changes nothing.
 pub fn record(enquiry: &Enquiry, kind: &str, text: &str) -> Result<()> {
+    retention::tidy();
     let case = Case {
         number: case_number(enquiry),
         kind: kind.to_owned(),
@@ -36,26 +39,37 @@ pub fn record(enquiry: &Enquiry, kind: &str, text: &str) -> Result<()> {
         fingerprint: enquiry.fingerprint.clone(),
         received_ms: enquiry.received.as_millisecond(),
     };
-    let key = format!("{}{:06}/{}/{kind}", prefix(enquiry), LAST_DAY - enquiry::day(enquiry.received), case.number);
+    let key =
+        format!("{}{:06}/{}/{kind}", prefix(&enquiry.customer), LAST_DAY - enquiry::day(enquiry.received), case.number);
     store::save(&key, &case, Some(&enquiry.customer))
 }
 
 /// This customer's other cases, newest first.
 pub fn earlier(enquiry: &Enquiry) -> Result<Vec<Case>> {
+    let mut cases = of(&enquiry.customer)?;
+    cases.retain(|case| case.fingerprint != enquiry.fingerprint);
+    Ok(cases)
+}
+
+/// Newest first.
+pub fn of(customer: &str) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for (_, entry) in store::scan(&prefix(enquiry), None, MAX_CASES_READ)? {
+    for (_, entry) in store::scan(&prefix(customer), None, MAX_CASES_READ)? {
         let case: Case = serde_json::from_slice(&entry)?;
-        if case.fingerprint != enquiry.fingerprint {
-            cases.insert(cases.partition_point(|other: &Case| other.received_ms > case.received_ms), case);
-        }
+        cases.insert(cases.partition_point(|other: &Case| other.received_ms > case.received_ms), case);
     }
     Ok(cases)
+}
+
+/// The day on which the mail of the case with this key arrived.
+pub fn day_of(key: &str) -> Option<i64> {
+    LAST_DAY.checked_sub(key.split('/').nth(2)?.parse().ok()?)
 }
 
 pub fn case_number(enquiry: &Enquiry) -> String {
     text::clip(&enquiry.fingerprint, 8).to_uppercase()
 }
 
-fn prefix(enquiry: &Enquiry) -> String {
-    format!("case/{}/", text::digest(&[&enquiry.customer]))
+fn prefix(customer: &str) -> String {
+    format!("{PREFIX}{}/", text::digest(&[customer]))
 }

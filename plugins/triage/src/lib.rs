@@ -8,9 +8,12 @@ mod caps;
 mod catalog;
 mod config;
 mod enquiry;
+mod fingerprint;
 mod guard;
 mod history;
 mod inbox;
+mod retention;
+mod spam;
 mod text;
 mod tools;
 
@@ -48,7 +51,9 @@ fn workflow() -> Workflow {
 
 #[cfg(test)]
 mod sample {
+    use mailbay_sdk::workflow::mail::Detail;
     use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
 
     use crate::business::Business;
     use crate::catalog::Catalog;
@@ -59,6 +64,16 @@ mod sample {
 
     pub fn catalog() -> Catalog {
         Catalog::parse(crate::SAMPLE_CATALOG, &business()).unwrap()
+    }
+
+    pub fn mail(header: &str) -> Detail {
+        let (name, value) = header.split_once(": ").unwrap();
+        serde_json::from_value(json!({
+            "id": "1", "accountName": "A", "accountType": "imap", "folder": "INBOX", "from": "a@b.example", "to": [],
+            "subject": if name == "Subject" { value } else { "Hej" }, "date": "", "receivedAt": "", "snippet": "",
+            "isUnread": true, "hasAttachments": false, "body": "", "cc": [], "replyTo": [], "headers": {name: value},
+        }))
+        .unwrap()
     }
 
     pub fn seeded() -> Config {

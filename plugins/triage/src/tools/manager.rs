@@ -1,4 +1,4 @@
-use mailbay_sdk::workflow::mail::{self, SendOptions};
+use mailbay_sdk::workflow::mail::SendOptions;
 use mailbay_sdk::{Error, Result, host};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,7 +29,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let enquiry = Enquiry::open(arguments.origin, body)?;
     let once = answer::notice_key(&enquiry);
     if let Some(earlier) = answer::standing(&once)? {
-        return Ok(answer::outcome(&earlier, earlier.text.as_deref()));
+        return Ok(answer::outcome(&earlier));
     }
     // The bounce of a notice quotes that notice, and would be escalated in its turn.
     if let Some(reason) = enquiry.automated {
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         ..SendOptions::once(once)
     };
     let mail = json!({"account_name": enquiry.inbox.account_name, "to": [manager], "subject": subject, "text": notice});
-    Ok(answer::outcome(&mail::send(&mail, &options)?, Some(&notice)))
+    Ok(answer::outcome(&answer::send(&mail, &options)?))
 }
 
 fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {

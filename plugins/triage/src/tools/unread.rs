@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::business::Business;
-use crate::config;
 use crate::enquiry::Enquiry;
 use crate::inbox::Inbox;
+use crate::{config, retention};
 
 pub const NAME: &str = "get_unread_emails";
 
@@ -31,6 +31,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     }
     let reserve = host::time_left() / 2;
     let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
+    retention::tidy();
     let queue = queue(&inbox, &business, arguments.cursor.as_deref())?;
 
     let (mut emails, mut errors, mut next) = (Vec::new(), Vec::new(), None);
@@ -79,7 +80,7 @@ fn queue(inbox: &Inbox, business: &Business, cursor: Option<&str>) -> Result<Str
 
 fn waiting(id: &str, inbox: &Rc<Inbox>, business: &Rc<Business>) -> Result<Option<Value>> {
     let mail = inbox.read(id)?;
-    let enquiry = Enquiry::of(&mail, Rc::clone(business), Rc::clone(inbox));
+    let enquiry = Enquiry::of(&mail, Rc::clone(business), Rc::clone(inbox))?;
     let summary = mail.summary;
     if enquiry.is_too_old() || !(summary.is_unread || business.inbox.include_read) {
         return Ok(None);

@@ -1,0 +1,62 @@
+//! Drops cases older than `KEEP_DAYS`. What stops a second reply is kept elsewhere, as hashes, and stays.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use mailbay_sdk::host::{self, Level};
+use mailbay_sdk::workflow::mail;
+use mailbay_sdk::{Error, Result, store};
+use serde::{Deserialize, Serialize};
+
+use crate::history::{self, Case};
+use crate::{answer, enquiry};
+
+const KEY: &str = "sweep";
+const BATCH: u32 = 200;
+const MAX_TIME: Duration = Duration::from_secs(1);
+
+/// The latest sweep through the cases.
+#[derive(Default, Deserialize, Serialize)]
+struct Sweep {
+    day: i64,
+    /// Where it stopped, if it ran out of time.
+    after: Option<String>,
+}
+
+/// Sweeps once a day, a little in each call. A failure must not keep mail waiting.
+pub fn tidy() {
+    if let Some(Err(error)) = host::setting("KEEP_DAYS").map(|days| sweep(&days)) {
+        host::log(Level::Warn, &format!("Old cases were not dropped. {}", error.message));
+    }
+}
+
+fn sweep(days: &str) -> Result<()> {
+    let days: u32 = days.parse().map_err(|_| Error::misconfigured("MAILBAY_KEEP_DAYS is no number of days."))?;
+    let today = enquiry::day(Timestamp::now());
+    let Sweep { day, mut after } = store::load(KEY)?.unwrap_or_default();
+    if day == today && after.is_none() {
+        return Ok(());
+    }
+    let reserve = host::time_left().saturating_sub(MAX_TIME.min(host::time_left() / 10));
+    loop {
+        let cases = store::scan(history::PREFIX, after.as_deref(), BATCH)?;
+        if cases.is_empty() {
+            return store::save(KEY, &Sweep { day: today, after: None }, None);
+        }
+        for (key, case) in cases {
+            if history::day_of(&key).is_some_and(|day| day < today - i64::from(days)) && is_finished(&case)? {
+                store::delete(&key)?;
+            }
+            after = Some(key);
+            if host::time_left() < reserve {
+                return store::save(KEY, &Sweep { day: today, after }, None);
+            }
+        }
+    }
+}
+
+fn is_finished(case: &[u8]) -> Result<bool> {
+    let case: Case = serde_json::from_slice(case)?;
+    let reply = mail::status(&answer::reply_key(&case.fingerprint))?;
+    Ok(reply.is_none_or(|reply| !matches!(&*reply.status, "held" | "sending")))
+}
