@@ -15,7 +15,10 @@ fn a_new_workflow_reaches_a_connected_client_without_a_grant() {
     home.write("Cargo.toml", "[workspace]\nmembers = []\n");
     home.run(&["plugin", "new", "hello", "--kind", "workflow"]).ok().says("cargo build --release");
     let component = build(&home, "hello");
-    home.run(&["plugin", "test", component.to_str().unwrap()]).ok().says("Hello, example!").says("1 passed");
+    home.run(&["plugin", "test", component.to_str().unwrap()])
+        .ok()
+        .says("Hello, example!")
+        .says("\n1 passed, 0 failed, 0 skipped");
     let client = home.serve();
     assert!(!client.tool_names().contains(&"hello_greet".into()));
 
@@ -33,7 +36,7 @@ fn a_new_provider_passes_the_suite_until_it_is_broken() {
     home.run(&["plugin", "new", "postbox", "--kind", "provider"]).ok();
     let component = build(&home, "postbox");
     let test = ["plugin", "test", component.to_str().unwrap()];
-    home.run(&test).ok().says("ok    paging").says(" 0 failed");
+    home.run(&test).ok().says("ok    paging").says("\n14 passed, 0 failed, 7 skipped");
 
     home.install_plugin(&component, "postbox.wasm");
     home.set("EMAIL_POSTBOX_MINE_ADDRESS", "me@example.com").run(&["plugin", "allow", "postbox", "--yes"]).ok();
@@ -44,7 +47,7 @@ fn a_new_provider_passes_the_suite_until_it_is_broken() {
     let source = source.replace("query.page(matches)", "Query { after: None, ..query }.page(matches)");
     home.write("postbox/src/lib.rs", source.replace("self.arrival < *moment", "self.arrival <= *moment"));
     build(&home, "postbox");
-    home.run(&test).failed().says("FAIL  paging").says("FAIL  `since`").says(" 2 failed");
+    home.run(&test).failed().says("FAIL  paging").says("FAIL  `since`").says("\n12 passed, 2 failed");
 }
 
 #[test]
@@ -76,7 +79,10 @@ fn the_manuals_examples_are_built() {
     home.write("senders/src/lib.rs", senders);
     let component = build(&home, "senders");
 
-    home.run(&["plugin", "test", component.to_str().unwrap()]).ok().says("1 passed").says(".example>\":1");
+    home.run(&["plugin", "test", component.to_str().unwrap()])
+        .ok()
+        .says("\n1 passed, 0 failed, 0 skipped")
+        .says(".example>\":1");
 }
 
 /// Builds offline, with the versions and the profile of our own guests, so that their dependencies are reused.

@@ -7,6 +7,8 @@ use crate::support::gmail::FakeGmail;
 use crate::support::{Cyrus, Dovecot, Home, Imap, Mail, Output, guests};
 
 const ANN: &str = "ann@mail.test";
+/// How many checks a provider gets on each account.
+const CHECKS: usize = 21;
 const EVERYTHING: [&str; 2] = ["--write", "--send"];
 
 #[test]
@@ -72,8 +74,16 @@ fn the_suite_changes_nothing_unless_told_and_obeys_the_outbox() {
     let mut everything = || ["INBOX", "Sent", "Drafts", "Archive", "Trash"].map(|folder| ann.messages(folder));
     let before = everything();
 
-    home.run(&["plugin", "test", "imap", "--send"]).ok().says("Add --write").says("The outbox holds it");
-    home.set("SEND_REAL_EMAILS", true).run(&["plugin", "test", "imap"]).ok().says("Add --send");
+    home.run(&["plugin", "test", "imap", "--send"])
+        .ok()
+        .says("Add --write")
+        .says("The outbox holds it")
+        .says("\n17 passed, 0 failed, 4 skipped");
+    home.set("SEND_REAL_EMAILS", true)
+        .run(&["plugin", "test", "imap"])
+        .ok()
+        .says("Add --send")
+        .says("\n17 passed, 0 failed, 4 skipped");
 
     assert_eq!(everything(), before);
     assert!(dovecot.relay().envelopes().is_empty());
@@ -103,16 +113,19 @@ fn the_triage_workflow_answers_on_the_demo_mailbox() {
         .run(&["plugin", "test", "triage"])
         .ok()
         .says("ok    handle_sales_email")
-        .says("ok    resource products");
+        .says("ok    resource products")
+        .says("\n10 passed, 0 failed, 0 skipped");
 }
 
-/// Only the checks whose titles start as in `skipped` may be skipped.
+/// Every check must pass, but those whose titles start as in `skipped`.
 #[track_caller]
 fn passes(home: &mut Home, plugin: &str, flags: &[&str], skipped: &[&str]) {
     let Output { stdout, .. } =
         home.set("SEND_REAL_EMAILS", true).run(&[&["plugin", "test", plugin], flags].concat()).ok();
     let mut skips = stdout.lines().filter_map(|line| line.strip_prefix("  skip  "));
     assert!(skips.all(|title| skipped.iter().any(|start| title.starts_with(start))), "{stdout}");
+    let sum = format!("{} passed, 0 failed, {} skipped", CHECKS - skipped.len(), skipped.len());
+    assert_eq!(stdout.lines().last(), Some(&*sum), "{stdout}");
 }
 
 fn fill(imap: &mut Imap, folder_prefix: &str) {
