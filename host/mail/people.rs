@@ -24,16 +24,20 @@ impl WholeAddress {
         people.into_iter().any(|person| self.is(&person.address))
     }
 
-    /// What to ask a server for. Where mail may spell the address in several ways, the parts that all of them have.
+    /// What to ask a server for. For an address that mail or servers spell in several ways, the parts that all have.
     pub fn search_terms(&self) -> Vec<String> {
         let Self { local, domain } = self;
-        let is_atom = |word: &str| !word.is_empty() && !word.contains(|letter| " ()<>[]:;@,".contains(letter));
-        let is_plain = local.split('.').all(is_atom);
+        let is_word = |word: &str| {
+            !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "_+-".contains(letter))
+        };
+        let is_plain = local.split('.').all(is_word);
         if is_plain && domain.is_ascii() && !domain.is_empty() {
             return vec![self.spelling()];
         }
-        let longest_word = || local.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
-        let local = if is_plain { Some(&**local) } else { longest_word() };
+        // Indexes disagree on whether an apostrophe or an underscore ends a word.
+        let words = local.split(|letter: char| !letter.is_alphanumeric() && !"'_".contains(letter));
+        let longest_word = words.filter(|word| is_word(word)).max_by_key(|word| word.len());
+        let local = if is_plain { Some(&**local) } else { longest_word };
         let domain = Some(&**domain).filter(|domain| domain.is_ascii());
         local.into_iter().chain(domain).filter(|term| !term.is_empty()).map(Into::into).collect()
     }

@@ -68,6 +68,7 @@ fn printed_values_find_their_mail_property() {
     let listed = client.ok("list_emails", json!({"limit": 100}));
     assert_eq!(column(&listed["emails"], "id").len(), 48);
 
+    let mut misses = Vec::new();
     for summary in listed["emails"].as_array().unwrap() {
         let account = &summary["accountName"];
         let mail = client.ok("get_email_detail", json!({"account_name": account, "email_id": summary["id"]}));
@@ -82,9 +83,12 @@ fn printed_values_find_their_mail_property() {
         filters.extend((account != "BOB").then(|| json!({"to": mail["cc"][0]})));
         for mut filter in filters {
             filter["account_name"] = account.clone();
-            assert_eq!(json!(found(&client, filter.clone())), json!([mail["subject"]]), "{filter}");
+            if json!(found(&client, filter.clone())) != json!([mail["subject"]]) {
+                misses.push(filter.to_string());
+            }
         }
     }
+    assert!(misses.is_empty(), "these did not find just their mail:\n{}", misses.join("\n"));
 }
 
 #[test]
