@@ -14,6 +14,7 @@ mod load;
 mod mcp;
 mod outbox;
 mod sandbox;
+mod search;
 mod servers;
 mod settings;
 mod soak;
