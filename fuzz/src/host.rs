@@ -33,16 +33,7 @@ pub mod agent {
 #[path = "../../host/config"]
 pub mod config {
     pub mod env_file;
-
-    fn is_secret_key(name: &str) -> bool {
-        name.ends_with("_PASS")
-    }
-
-    mod variables {
-        pub fn is_ours(name: &str) -> bool {
-            name.starts_with("EMAIL_")
-        }
-    }
+    mod names;
 }
 
 #[path = "../../host/mail"]

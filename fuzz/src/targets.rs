@@ -93,7 +93,7 @@ fn parts(input: &[u8]) {
 fn quotes(input: &[u8]) {
     let text = decode::visible(&text(input));
     assert_eq!(decode::visible(&text), text);
-    assert!(decode::without_quotes(&text).lines().all(|line| text.contains(line)));
+    assert!(decode::without_history("", &text).lines().all(|line| text.contains(line)));
     let mails: Vec<_> = text.split("\n\n\n").map(|mail| ("Re: Order", mail)).collect();
     assert!(decode::without_repeats(&mails, 1000).iter().flat_map(|kept| kept.lines()).all(|line| text.contains(line)));
 }

@@ -7,7 +7,7 @@ use super::judge::Verdict;
 use super::phrases::{Hit, Phrases};
 use super::playbook::{Detail, Keywords, Playbook, Reading};
 use super::prose::Prose;
-use crate::decode::without_quotes;
+use crate::decode::without_history;
 use crate::util::first_chars;
 
 /// A category needs this many points, and this lead over the next, both as points and as a ratio.
@@ -34,7 +34,7 @@ const MAX_DETAIL_QUOTES: usize = 4;
 const REPLY_PREFIXES: [&str; 3] = ["re:", "sv:", "aw:"];
 
 pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
-    let own = own_text(&playbook.reading, body);
+    let own = own_text(&playbook.reading, subject, body);
     // A reply's subject is quoted history: it hints at the topic, but says nothing new.
     let is_reply = REPLY_PREFIXES.iter().any(|prefix| subject.trim_start().to_lowercase().starts_with(prefix));
     let text = Passage::new(&playbook.reading, &if is_reply { own.clone() } else { format!("{subject}\n\n{own}") });
@@ -83,8 +83,8 @@ fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
 }
 
 /// What the sender wrote this time: no quoted history, signature or footer.
-pub fn own_text(reading: &Reading, body: &str) -> String {
-    let unquoted = without_quotes(first_chars(body, MAX_TEXT_CHARS));
+pub fn own_text(reading: &Reading, subject: &str, body: &str) -> String {
+    let unquoted = without_history(subject, first_chars(body, MAX_TEXT_CHARS));
     let mut lines = Vec::new();
     let (mut is_signed, mut length) = (false, 0);
     for line in unquoted.lines().map(str::trim).filter(|line| !line.starts_with(['>', '＞'])) {

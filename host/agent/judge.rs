@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::classifier::{MAX_TEXT_CHARS, classify};
 use super::playbook::Playbook;
 use crate::config::Settings;
-use crate::decode::without_quotes;
+use crate::decode::without_history;
 use crate::error::{Error, Kind, Result};
 use crate::model::Model;
 use crate::util::first_chars;
@@ -64,7 +64,7 @@ impl Judge {
         };
         let from = first_chars(from, MAX_SUBJECT_CHARS);
         let verdict = match ask(
-            json!({"from": from, "subject": subject, "body": without_quotes(first_chars(body, MAX_TEXT_CHARS))}),
+            json!({"from": from, "subject": subject, "body": without_history(subject, first_chars(body, MAX_TEXT_CHARS))}),
         )
         .await
         {

@@ -210,7 +210,9 @@ impl<'a> Handling<'a> {
             "from" => Some(mail.from.clone()),
             "subject" => Some(mail.subject.clone()),
             "body" => Some(mail.body.clone()),
-            "text" => Some(format!("{}\n\n{}", mail.subject, own_text(&self.playbook.reading, &mail.body))),
+            "text" => {
+                Some(format!("{}\n\n{}", mail.subject, own_text(&self.playbook.reading, &mail.subject, &mail.body)))
+            }
             "category" => Some(verdict.category.clone().unwrap_or_else(|| "unsorted".into())),
             "reason" => Some(reason.to_owned()),
             detail => verdict.details.get(detail).filter(|found| !found.is_empty()).cloned(),

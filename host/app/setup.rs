@@ -52,7 +52,10 @@ impl Setup {
                 previous.accounts.iter().find(|old| keyring == previous.keyring && old.is_same_as(&account));
             unchanged.cloned().unwrap_or_else(|| Arc::new(account))
         };
-        let accounts = find_accounts(&settings.variables, &providers, &mut warnings).into_iter().map(account).collect();
+        let earlier = warnings.len();
+        let accounts: Accounts =
+            find_accounts(&settings.variables, &providers, &mut warnings).into_iter().map(account).collect();
+        let accounts = accounts.with_passed_over(warnings.get(earlier).cloned());
 
         let active = plugins
             .serving

@@ -114,7 +114,7 @@ fn missing_addresses(setup: &Setup) -> Vec<String> {
 }
 
 /// A fault in sending is only a warning, since many accounts are only read.
-async fn examine(account: &Account, setup: &Setup) -> (Finding, Option<String>) {
+async fn examine(account: &Account, setup: &Setup) -> (Finding, Vec<String>) {
     let deadline = Service::new(setup).fan_out_deadline();
     let reading = account.check(deadline).await;
     let sending = match account.provider() {
@@ -124,7 +124,8 @@ async fn examine(account: &Account, setup: &Setup) -> (Finding, Option<String>) 
     let subject = format!("account {}", account.name);
     let warning = sending.err().map(|error| format!("{subject}: reading works, but sending does not. {error}"));
     let connected = format!("{} connected. {}", account.kind, account.known_address().unwrap_or_default());
-    ((subject, reading.map(|()| connected)), warning)
+    let warnings = reading.iter().flatten().map(|warning| format!("{subject}: {warning}")).chain(warning).collect();
+    ((subject, reading.map(|_| connected)), warnings)
 }
 
 /// Reading a workflow's resources makes it read its files, such as triage's catalogue.

@@ -81,8 +81,9 @@ impl EnvEdit {
 
 /// The plainest spelling that reads back as `value`.
 fn assignment(name: &str, value: &str) -> Result<String> {
-    let lines =
-        [value.to_owned()].into_iter().chain(env_file::quoted(value)).map(|spelling| format!("{name}={spelling}"));
+    // A shell, and release 1, would refuse a bare value with spaces.
+    let bare = Some(value.to_owned()).filter(|value| !value.contains(char::is_whitespace));
+    let lines = bare.into_iter().chain(env_file::quoted(value)).map(|spelling| format!("{name}={spelling}"));
     let reads_back =
         |line: &String| matches!(&env_file::parse(line.as_bytes())[..], [one] if one.value.as_deref() == Ok(value));
     lines

@@ -30,7 +30,7 @@ pub use body::{HTML_WEIGHT, Text};
 pub use envelope::Envelope;
 pub use html::html_to_text;
 pub use invisible::visible;
-pub use quotes::{without_history, without_quotes, without_repeats};
+pub use quotes::{without_history, without_repeats};
 
 use crate::runtime::abi::{Body, Content};
 use fields::Fields;

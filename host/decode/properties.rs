@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use super::parameters::Parameterised;
 use super::sealed::signed_content;
 use super::{
-    Mail, addresses, charset, flowed, html_to_text, transfer, visible, without_quotes, without_repeats, words,
+    Mail, addresses, charset, flowed, html_to_text, transfer, visible, without_history, without_repeats, words,
 };
 use crate::runtime::abi::{Body, Content, Encoding, Part};
 
@@ -184,7 +184,7 @@ proptest! {
     #[test]
     fn cutting_quotes_invents_nothing_property(text in soup(REPLY)) {
         flowed::unwrap(&text, true);
-        let own = without_quotes(&text);
+        let own = without_history("", &text);
         prop_assert!(own.lines().all(|line| text.contains(line)));
         prop_assert_eq!(own.is_empty(), text.trim().is_empty());
     }

@@ -13,6 +13,7 @@ use crate::error::{AccountTag, Error, Result};
 use crate::logging::REPEATED_ERROR;
 use crate::net::Gateway;
 use crate::plugins::Serving;
+use crate::runtime::abi::note;
 use crate::runtime::{Belongings, Pool};
 use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
@@ -111,12 +112,13 @@ impl Account {
         Ok(mailbox_key(&self.kind, self.host.as_deref(), &user))
     }
 
-    /// Asks the server whether the account works, and learns its address on the way.
-    pub async fn check(&self, deadline: Instant) -> Result<()> {
+    /// Asks the server whether the account works, and learns its address on the way. Gives the provider's warnings.
+    pub async fn check(&self, deadline: Instant) -> Result<Vec<String>> {
         let outcome = async { self.provider()?.check(deadline).await }.await;
         lock(&self.record).note_status(&outcome);
-        drop(self.profile_address.set(outcome.map_err(|error| error.concerning(self.tag()))?.address));
-        Ok(())
+        let profile = outcome.map_err(|error| error.concerning(self.tag()))?;
+        drop(self.profile_address.set(profile.address));
+        Ok(profile.extras.iter().filter(|(name, _)| name == "warning").take(20).map(|(_, text)| note(text)).collect())
     }
 
     /// Runs one tool's work on this account, counting it and naming the account in its error.

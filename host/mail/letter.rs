@@ -146,8 +146,8 @@ impl Service {
             }
             (written.answers, written.original) = (Some(id), Some(original(&message, &text)));
         } else if let Some(id) = arguments.forward_id {
-            let (mut message, text) = self.read(account, &id).await?;
-            letter.files.extend(self.files_of(account, &mut message).await?);
+            let (message, text, files) = self.read_whole(account, &id).await?;
+            letter.files.extend(files);
             reply::forward(letter, message.mail.envelope(), &text.plain);
             warnings.extend(text.warnings.iter().map(|warning| format!("In the forwarded mail: {warning}")));
             written.original = Some(original(&message, &text));
@@ -165,27 +165,31 @@ impl Service {
     }
 
     async fn reopen_draft(&self, account: &Account, id: &str) -> Result<(Letter, Vec<String>)> {
-        let (mut message, text) = self.read(account, id).await?;
+        let (message, text, files) = self.read_whole(account, id).await?;
         if !message.is_marked("draft") {
             return Err(
                 Error::invalid("That message is no draft.").suggest("List the folder `drafts` to see the drafts.")
             );
         }
-        let files = self.files_of(account, &mut message).await?;
         let warnings = text.warnings.iter().map(|warning| format!("In the draft: {warning}")).collect();
         Ok((Letter::reopened(&message.mail, text, files), warnings))
     }
 
-    async fn files_of(&self, account: &Account, message: &mut Decoded) -> Result<Vec<File>> {
-        self.complete(account, message).await?;
-        let attachments = message.mail.attachments();
+    /// With its attachments. What is amiss with one is among the text's warnings.
+    async fn read_whole(&self, account: &Account, id: &str) -> Result<(Decoded, Text, Vec<File>)> {
+        let mut message = self.decode(account.provider()?.fetch(id, false, self.deadline).await?).await?;
+        self.complete(account, &mut message).await?;
+        let (message, mut text) = self.with_text(account, message).await?;
+        let list = heavy::run(message.mail.size(), move || (message.mail.attachments(), message));
+        let (attachments, mut message) = list.await?;
         check_size(attachments.iter().fold(0, |sum: usize, attachment| sum.saturating_add(attachment.size as usize)))?;
         let mut files = Vec::new();
         for attachment in attachments {
-            let content = self.attachment_bytes(account, message, &attachment).await?;
+            let content = self.attachment_bytes(account, &mut message, &attachment).await?;
+            text.warnings.extend(message.mail.attachment_warning(&attachment.id));
             files.push(File::of(attachment, content));
         }
-        Ok(files)
+        Ok((message, text, files))
     }
 }
 

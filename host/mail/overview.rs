@@ -69,10 +69,21 @@ impl Service {
                     entry["role"] = note(role).into();
                 }
                 (entry["total"], entry["unread"]) = (folder.total.into(), folder.unread.into());
+                if folder.extras.iter().any(|(name, _)| name == "estimated") {
+                    entry["estimated"] = true.into();
+                }
                 entry
             })
         });
-        Ok(with_errors(json!({ "folders": folders.collect::<Value>() }), &gathered.errors))
+        let warnings = gathered.results.iter().flat_map(|(account, folders)| {
+            let given = folders.iter().flat_map(|folder| &folder.extras).filter(|(name, _)| name == "warning");
+            given.take(20).map(move |(_, warning)| format!("{}: {}", account.name, note(warning)))
+        });
+        let (mut result, warnings) = (json!({ "folders": folders.collect::<Value>() }), warnings.collect::<Vec<_>>());
+        if !warnings.is_empty() {
+            result["warnings"] = json!(warnings);
+        }
+        Ok(with_errors(result, &gathered.errors))
     }
 
     pub async fn list_accounts(&self, arguments: AccountsArguments) -> Result<Value> {

@@ -105,7 +105,7 @@ impl Service {
     }
 
     /// Fetches the parts that the text needs, and no others.
-    async fn with_text(&self, account: &Account, mut message: Decoded) -> Result<(Decoded, Text)> {
+    pub(super) async fn with_text(&self, account: &Account, mut message: Decoded) -> Result<(Decoded, Text)> {
         let missing = message.mail.missing_text_parts();
         self.supply(account, &mut message, &missing).await?;
         let weight = message.mail.weight();

@@ -146,7 +146,7 @@ impl Keyring {
         };
         match write() {
             Ok(_) => {
-                tracing::info!("Made an encryption key in {}. Keep it with your backups.", self.key_file.display())
+                tracing::warn!("Made an encryption key in {}. Keep it with your backups.", self.key_file.display())
             }
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             Err(error) => return Err(Error::file("write", &self.key_file, error)),

@@ -15,7 +15,9 @@ pub const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Refuses a file from a newer release, and creates none.
 pub fn peek(path: &Path) -> Result<()> {
-    let found = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|file| version(&file));
+    // A locked file must not hold up the start. Its format is checked again when it is opened.
+    let file = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+    let found = file.and_then(|file| file.busy_timeout(Duration::from_millis(100)).and_then(|()| version(&file)));
     if found.as_ref().is_ok_and(|version| *version > 0) {
         loss::watch_for(path);
     }

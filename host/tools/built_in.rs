@@ -152,7 +152,13 @@ impl BuiltIn {
         if self.right == "change-mail" {
             service.settings.require_certain()?;
         }
-        (self.run)(service, with_lists(arguments, || schema::safe_subset((self.schema)()))).await
+        let names = ["email_id", "reply_to_id", "forward_id", "draft_id"];
+        let id = names.iter().find_map(|name| arguments[name].as_str().filter(|id| !id.is_empty())).map(String::from);
+        let outcome = (self.run)(service, with_lists(arguments, || schema::safe_subset((self.schema)()))).await;
+        outcome.map_err(|error| match &id {
+            Some(id) => service.accounts.explain_unknown_id(id, error),
+            None => error,
+        })
     }
 }
 

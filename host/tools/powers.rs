@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::mail::Service;
 use crate::model::Model;
 use crate::net::{Authorization, Batch, HttpClient, secure_url};
+use crate::outbox::BY_WORKFLOW;
 use crate::plugins::{Grant, describe_right};
 use crate::runtime::Powers;
 use crate::runtime::abi::{Question, Request, Response, SendOptions, note};
@@ -36,7 +37,7 @@ impl Granted {
         service.accounts =
             service.accounts.narrowed(|account| workflow.grant.covers_account(&account.key), how_to_widen);
         service.deadline -= TIME_TO_ANSWER.min(service.deadline.duration_since(Instant::now()) / 10);
-        service.requester = format!("plugin {name}, for {}", service.requester);
+        service.requester = format!("{BY_WORKFLOW}{name}, for {}", service.requester);
         Self { workflow, service, may_write }
     }
 

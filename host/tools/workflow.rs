@@ -8,6 +8,7 @@ use super::powers::Granted;
 use super::{Definition, Hints, schema};
 use crate::config::{PluginConfig, Settings};
 use crate::error::{Error, Result};
+use crate::heavy;
 use crate::mail::Service;
 use crate::plugins::{Grant, Serving};
 use crate::runtime::{Belongings, Call, Plugin, Pool};
@@ -33,6 +34,9 @@ impl Workflow {
             config
                 .plain
                 .extend(addresses.into_iter().filter_map(|(key, address)| Some((key.into(), address.clone()?))));
+        }
+        if let Ok(config) = &mut config {
+            config.plain.extend(settings.keep_days.map(|days| ("KEEP_DAYS".into(), days.to_string())));
         }
         let visible = config.as_ref().map(|config| config.plain.clone()).unwrap_or_default();
         let belongings =
@@ -69,7 +73,8 @@ impl Workflow {
         // A tool that calls itself read-only is held to its word.
         let may_write = self.hints(tool).is_some_and(|hints| !hints.read_only);
         let result = self.pool.call_tool(&self.lend(service, may_write)?, tool.into(), arguments.to_string()).await;
-        let result = serde_json::from_str(&self.bounded(result?)?).ok().filter(Value::is_object);
+        let text = self.bounded(result?)?;
+        let result = heavy::run(text.len(), move || serde_json::from_str(&text).ok().filter(Value::is_object)).await?;
         result.ok_or_else(|| Error::other(format!("The {} plugin's result is no JSON object.", self.plugin().name())))
     }
 

@@ -42,6 +42,9 @@ fn a_workflow_cannot_manage_the_outbox_and_its_mail_cannot_be_withdrawn() {
     assert_mentions(&client.err("manage_outbox", withdraw.clone()), "A workflow queued");
     assert_mentions(&act_with(&client, "mail", "manage_outbox", withdraw).unwrap_err(), "no tool named");
     assert_eq!(office.statuses(), ["held"]);
+
+    let error = act_with(&client, "send-and-fail", "", letter(json!({"text": "Another"}))).unwrap_err();
+    assert_mentions(&error["message"], "had become `held`");
 }
 
 #[test]

@@ -6,7 +6,8 @@ fn it_logs_in_for_sending_too_and_only_warns_of_a_fault_there() {
     dovecot.add_account(&mut home, "WORK", "ann@mail.test");
     assert!(!home.run(&["doctor"]).ok().text().contains("warn"));
 
-    home.set("EMAIL_IMAP_WORK_SMTP_PASS", "wrong");
+    home.set("EMAIL_IMAP_WORK_SAVE_SENT", "alway").run(&["doctor"]).says("account WORK: SAVE_SENT has an unknown");
+    home.unset("EMAIL_IMAP_WORK_SAVE_SENT").set("EMAIL_IMAP_WORK_SMTP_PASS", "wrong");
     home.run(&["doctor"]).ok().says("account WORK: reading works, but sending does not").says("WORK_SMTP_PASS");
     assert!(!home.set("MAILBAY_READ_ONLY", true).run(&["doctor"]).ok().text().contains("warn"));
 }

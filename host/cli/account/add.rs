@@ -214,7 +214,7 @@ pub fn check_name(candidate: &Candidate, setup: &Setup, another: &str) -> Result
             "Pass {another}, of letters, digits and underscores, that is not ALL and does not end like a key."
         )));
     }
-    if setup.accounts.named(name).is_ok() {
+    if setup.accounts.names().contains(&name.to_uppercase().as_str()) {
         return Err(Error::invalid(format!("There is already an account named {name}."))
             .suggest(format!("Pass {another}. To log in to that one anew, run `mailbay account login {name}`.")));
     }
@@ -235,5 +235,5 @@ fn free_name(address: &Address, is_at_service: bool, setup: &Setup) -> String {
     let stem: String = words.to_uppercase().chars().filter(char::is_ascii_alphanumeric).collect();
     let stem = if stem.is_empty() { "MAIL" } else { &stem };
     let mut names = std::iter::once(stem.into()).chain((2..).map(|number| format!("{stem}{number}")));
-    names.find(|name| name != "ALL" && setup.accounts.named(name).is_err()).unwrap_or_default()
+    names.find(|name| name != "ALL" && !setup.accounts.names().contains(&name.as_str())).unwrap_or_default()
 }

@@ -129,7 +129,7 @@ fn stop_on_request() -> CancellationToken {
         shutdown::requested().await;
         requested.cancel();
         shutdown::requested().await;
-        std::process::exit(130);
+        crate::shutdown::exit_interrupted();
     });
     stop
 }

@@ -8,11 +8,6 @@ use std::ops::Range;
 use signs::{Prefix, depth, is_blank};
 pub use thread::without_repeats;
 
-/// [`without_history`], where the subject is not known.
-pub fn without_quotes(text: &str) -> String {
-    without_history("", text)
-}
-
 /// What the writer added or forwarded. Where answers stand between quoted lines, the lines that they answer stay too.
 /// A text that is nothing but quotation is given whole.
 pub fn without_history(subject: &str, text: &str) -> String {

@@ -17,14 +17,6 @@ pub struct Demo;
 
 mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts);
 
-impl Demo {
-    pub fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
-        let mails = mailbox::all()?;
-        let mark = |id: &String| mailbox::change(mailbox::find(&mails, id)?, |place| place.is_answered = true);
-        Ok(ids.iter().map(|id| mark(id).map(|()| None)).collect())
-    }
-}
-
 impl Provider for Demo {
     fn describe() -> Manifest {
         mailbay_sdk::manifest!("demo")
@@ -93,6 +85,12 @@ impl Organise for Demo {
             Ok(None)
         };
         Ok(ids.iter().map(modify).collect())
+    }
+
+    fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        let mails = mailbox::all()?;
+        let mark = |id: &String| mailbox::change(mailbox::find(&mails, id)?, |place| place.is_answered = true);
+        Ok(ids.iter().map(|id| mark(id).map(|()| None)).collect())
     }
 }
 

@@ -65,6 +65,9 @@ pub fn folders(session: &mut Session) -> Result<Vec<Folder>> {
                 "Some counts may include mail that is flagged deleted.".into(),
             ),
             Ok(counts) => entry(counts.total, counts.unread),
+            Err(error) if !folder.is_inbox() && !is_outage(&error) && session.link.is_in_step() => {
+                warned(entry(0, 0), uncounted(folder, &error))
+            }
             Err(error) => return Err(Error { message: uncounted(folder, &error), ..error }),
         });
     }

@@ -52,10 +52,6 @@ impl Imap {
         session.doubts.clear();
         Ok(self.session.insert(session))
     }
-
-    pub fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
-        organise::mark_answered(self.session()?, ids)
-    }
 }
 
 impl Provider for Imap {
@@ -89,7 +85,9 @@ impl Provider for Imap {
         let session = self.session()?;
         let inbox = session.folder("INBOX")?;
         session.open(&inbox)?;
-        Ok(Profile::new(None))
+        let warning = sent_copy::Policy::from_settings().err();
+        let warning = warning.map(|error| format!("{} {}", error.message, error.suggestion.unwrap_or_default()));
+        Ok(Profile { extras: warning.map(|text| ("warning".into(), text)).into_iter().collect(), ..Profile::new(None) })
     }
 
     fn folders(&mut self) -> Result<Vec<Folder>> {
@@ -128,6 +126,10 @@ impl Threads for Imap {
 impl Organise for Imap {
     fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
         organise::modify(self.session()?, ids, &action)
+    }
+
+    fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        organise::mark_answered(self.session()?, ids)
     }
 }
 

@@ -9,7 +9,9 @@ use crate::session::Session;
 use crate::wire::Fetched;
 
 /// The headers come as they were written, since ENVELOPE loses what the server cannot parse.
-const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)] BODYSTRUCTURE";
+const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)]<0.131072> BODYSTRUCTURE";
+/// As in `LABELS`: a page of mail with huge headers would otherwise be too large to take in.
+const HEADER_BYTES: usize = 131_072;
 const PLAIN_START: u32 = 2048;
 /// Styles come before the first word.
 const HTML_START: u32 = 16_384;
@@ -56,7 +58,8 @@ pub fn summarise(folder: &Mailbox, id: Id, fetched: &Fetched) -> (Message, Optio
     let mut message = message(folder, id, fetched, Content::Parts(parts));
     message.preview = preview(fetched).map(String::from);
     message.has_attachments = Some(structure.has_attachments());
-    let is_wanting = fetched.header().is_none() || wanted_start(fetched).is_some();
+    let is_wanting =
+        fetched.header().is_none_or(|header| header.len() == HEADER_BYTES) || wanted_start(fetched).is_some();
     (message, is_wanting.then(|| format!("The server did not give all of the summary of message {id}.")))
 }
 

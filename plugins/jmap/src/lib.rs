@@ -30,10 +30,6 @@ impl Jmap {
         let session = self.session.take().map_or_else(Session::discover, Ok)?;
         Ok(self.session.insert(session))
     }
-
-    pub fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
-        organise::mark_answered(self.session()?, ids)
-    }
 }
 
 impl Provider for Jmap {
@@ -89,6 +85,10 @@ impl Threads for Jmap {
 impl Organise for Jmap {
     fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
         organise::modify(self.session()?, ids, &action)
+    }
+
+    fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        organise::mark_answered(self.session()?, ids)
     }
 }
 

@@ -43,6 +43,7 @@ pub struct Arguments {
 }
 
 pub async fn run(app: &App, arguments: Arguments) -> Result<()> {
+    crate::cli::finish_sends_on_signal(app);
     let installed = app.setup().await;
     let (plugin, source) = inspect::find(app, &installed, &arguments.plugin).await?;
     inspect::require_free_names(&installed, &plugin)?;

@@ -110,6 +110,7 @@ impl<P: Instance + Organise> organise::exports::mailbay::plugin::organise::Guest
         let action = match (action.as_str(), folder) {
             ("mark_read", _) => Action::MarkRead,
             ("mark_unread", _) => Action::MarkUnread,
+            ("mark_answered", _) => return P::with(|provider| provider.mark_answered(&ids)),
             ("flag", _) => Action::Flag,
             ("unflag", _) => Action::Unflag,
             ("archive", _) => Action::Archive,

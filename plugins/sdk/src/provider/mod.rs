@@ -53,6 +53,11 @@ pub trait Threads: Provider {
 pub trait Organise: Provider {
     /// An outcome for each id: the message's new id, if that has changed.
     fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>>;
+
+    /// Gives these messages the mark `answered`. The host asks for it once a reply has left.
+    fn mark_answered(&mut self, _ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
+        Err(Error::unsupported("This provider cannot mark mail as answered."))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

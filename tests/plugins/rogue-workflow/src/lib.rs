@@ -76,6 +76,7 @@ fn misbehave(Arguments { act, on, with }: Arguments) -> Result<Value> {
         "mail" => mail::call(&on, &with)?,
         "ids" => json!(mail::ids(&with, 10)?),
         "send" => json!(mail::send(&with, &mail::SendOptions::once(&on)).and_then(|_| mail::status(&on))?),
+        "send-and-fail" => mail::call("send_email", &with).and_then(|_: Value| Err(Error::other("It went wrong.")))?,
         "count" => count(&on)?,
         "has-model" => json!(model::available()),
         "model" => json!(model::ask::<Vec<String>>("Answer.", &on)?),
