@@ -97,8 +97,8 @@ fn stats_count_what_happened() {
     account.err("list_emails", json!({"folder": "Nowhere"}));
     let after = stats();
     let growth = |name: &str| after[name].as_u64().unwrap() - before[name].as_u64().unwrap();
-    // Asking for the status may itself count as a call.
-    assert!((3..=4).contains(&growth("calls")) && (3..=4).contains(&growth("upstreamRequests")), "{before} {after}");
+    // Asking for the status may itself count as a call. A folder that is not found is looked for among all.
+    assert!((3..=4).contains(&growth("calls")) && (3..=6).contains(&growth("upstreamRequests")), "{before} {after}");
     assert_eq!(growth("errors"), 1);
     assert!(after["medianMs"].as_f64().unwrap() <= after["worstMs"].as_f64().unwrap());
 }

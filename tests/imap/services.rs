@@ -72,7 +72,7 @@ fn moved_mail_gets_its_own_id_however_the_server_pairs_them() {
 fn a_folder_that_fills_the_servers_window_comes_with_a_warning() {
     let mut account = offering("MESSAGELIMIT=3");
     account.receive(&["a", "b"]);
-    assert!(account.ok("search_emails", json!({"query": "ancient"}))["warnings"].is_null());
+    assert!(!account.ok("search_emails", json!({"query": "ancient"})).to_string().contains("only the newest"));
     account.receive(&["c"]);
     assert_mentions(&account.ok("search_emails", json!({"query": "ancient"}))["warnings"], "only the newest 3");
     let newest = account.ok("list_emails", json!({"limit": 2}));

@@ -9,9 +9,9 @@ use crate::session::Session;
 use crate::wire::Fetched;
 
 /// The headers come as they were written, since ENVELOPE loses what the server cannot parse.
-const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)]<0.131072> BODYSTRUCTURE";
+const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)]<0.524288> BODYSTRUCTURE";
 /// As in `LABELS`: a page of mail with huge headers would otherwise be too large to take in.
-const HEADER_BYTES: usize = 131_072;
+const HEADER_BYTES: usize = 524_288;
 const PLAIN_START: u32 = 2048;
 /// Styles come before the first word.
 const HTML_START: u32 = 16_384;
