@@ -10,8 +10,7 @@ const BUNDLED: [&str; 4] = ["demo", "gmail", "imap", "triage"];
 const TARGET: &str = "wasm32-wasip2";
 
 /// Set for the outer build, and wrong for the guests'.
-const OUTER_BUILD_VARIABLES: [&str; 4] =
-    ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"];
+const OUTER_BUILD_VARIABLES: [&str; 3] = ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"];
 
 fn main() {
     if let Err(error) = embed_plugins() {
@@ -20,19 +19,33 @@ fn main() {
 }
 
 fn embed_plugins() -> Result<(), Box<dyn Error>> {
-    for path in ["wit", "plugins/sdk", "Cargo.toml", "Cargo.lock"] {
-        println!("cargo::rerun-if-changed={path}");
-    }
-    for name in BUNDLED {
-        println!("cargo::rerun-if-changed=plugins/{name}");
-    }
-    require_target()?;
-
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
-    let built = build_guests(&out_dir.join("guests"))?;
+    // The outer cargo holds the lock on its own folders, so the guests get one beside them.
+    let folder = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("guests");
+    let profile = if env::var("PROFILE")? == "release" { "plugin" } else { "plugin-dev" };
+    // Tests build their own guests in the same way, and so share the dependencies.
+    println!("cargo::rustc-env=MAILBAY_GUESTS_FOLDER={}", folder.display());
+    println!("cargo::rustc-env=MAILBAY_GUESTS_PROFILE={profile}");
+    println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
+
     let mut list = String::from("&[");
-    for name in BUNDLED {
-        write!(list, "({name:?}, include_bytes!({:?})),", built.join(format!("mailbay_{name}.wasm")))?;
+    // Clippy makes no executable, so it needs nothing to embed.
+    if env::var_os("CLIPPY_ARGS").is_none() {
+        for path in ["wit", "plugins/sdk", "Cargo.lock"]
+            .map(String::from)
+            .into_iter()
+            .chain(BUNDLED.map(|name| format!("plugins/{name}")))
+        {
+            println!("cargo::rerun-if-changed={path}");
+        }
+        require_target()?;
+        build_guests(&folder, profile)?;
+        for name in BUNDLED {
+            // A copy, since a test may build the same guest again.
+            let (file, built) = (format!("mailbay_{name}.wasm"), folder.join(TARGET).join(profile));
+            fs::copy(built.join(&file), out_dir.join(&file))?;
+            write!(list, "({name:?}, include_bytes!({:?})),", out_dir.join(file))?;
+        }
     }
     fs::write(out_dir.join("bundled.rs"), list + "]")?;
     Ok(())
@@ -46,10 +59,9 @@ fn require_target() -> Result<(), Box<dyn Error>> {
     Err(format!("The bundled plugins need the {TARGET} target. Run: rustup target add {TARGET}").into())
 }
 
-/// The outer cargo holds the lock on its own folders, so this one gets others.
-fn build_guests(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
+fn build_guests(folder: &Path, profile: &str) -> Result<(), Box<dyn Error>> {
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--locked", "--profile", "plugin", "--target", TARGET]);
+    cargo.args(["build", "--locked", "--profile", profile, "--target", TARGET]);
     cargo.args(BUNDLED.map(|name| format!("--package=mailbay-{name}")));
     cargo.env("CARGO_TARGET_DIR", folder).env("CARGO_BUILD_BUILD_DIR", folder);
     for variable in OUTER_BUILD_VARIABLES {
@@ -59,5 +71,5 @@ fn build_guests(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
         // An exit code, unlike `cargo::error`, makes cargo show the compiler's messages.
         std::process::exit(1);
     }
-    Ok(folder.join(TARGET).join("plugin"))
+    Ok(())
 }

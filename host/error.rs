@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::util::first_chars;
-
 /// An error may quote an argument of any length, and must still fit in a result.
 const MAX_TEXT_CHARS: usize = 20_000;
 
@@ -128,7 +126,7 @@ impl Error {
 }
 
 fn shortened(text: &str) -> String {
-    let start = first_chars(text, MAX_TEXT_CHARS);
+    let start = text.chars().take(MAX_TEXT_CHARS).collect::<String>();
     if start.len() < text.len() { format!("{start}…") } else { text.into() }
 }
 

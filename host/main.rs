@@ -1,27 +1,34 @@
 //! mailbay's host. `docs/architecture.md` maps the modules and what each may know.
 
+mod abi;
+mod accounts;
 mod agent;
 mod app;
 mod cli;
 mod compose;
 mod config;
 mod decode;
+mod digest;
 mod error;
 mod heavy;
+mod identity;
 mod logging;
 mod mail;
 mod mcp;
 mod model;
 mod net;
+mod onboarding;
+mod os;
 mod outbox;
-mod plugins;
+mod registry;
 mod runtime;
 mod secrets;
-mod setup;
 mod shutdown;
 mod store;
+#[cfg(test)]
+mod testing;
+mod text;
 mod tools;
-mod util;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -1,18 +1,18 @@
 //! Stopping: the signals that ask for it, and what may be cut short for it.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::app::Setup;
-use crate::{logging, tools};
-
 /// A stop that takes no longer needs no explanation. A launcher that passes a Ctrl-C on has done so by then.
 const QUICK_STOP: Duration = Duration::from_millis(500);
 
-/// Whether a call of this tool may be dropped at any point. Any other goes through `Outbox::before_exit`.
-pub fn only_reads(setup: &Setup, tool: &str) -> bool {
-    tools::list(setup).iter().all(|offered| offered.name != tool || offered.hints.read_only)
+static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
+
+/// `flush` is called when the process is ended from here.
+pub fn before_interrupted_exit(flush: fn()) {
+    LAST_WORDS.get_or_init(|| flush);
 }
 
 /// Is cancelled when a stop is [`requested`]. If stopping takes long the log says why, and Ctrl-C ends the process.
@@ -37,7 +37,7 @@ pub fn listen() -> CancellationToken {
 }
 
 pub fn exit_interrupted() -> ! {
-    logging::flush();
+    LAST_WORDS.get().inspect(|flush| flush());
     std::process::exit(130)
 }
 
@@ -70,7 +70,7 @@ fn ignores_hangup() -> bool {
         fn signal(number: std::ffi::c_int, handler: usize) -> usize;
     }
     const SIG_IGN: usize = 1;
-    static AT_START: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    static AT_START: OnceLock<bool> = OnceLock::new();
     let hangup = tokio::signal::unix::SignalKind::hangup().as_raw_value();
     // SAFETY: it installs no code, and runs once, before any handler of this signal is installed.
     *AT_START.get_or_init(|| unsafe { signal(hangup, SIG_IGN) } == SIG_IGN)

@@ -10,6 +10,7 @@ mod frozen;
 mod gmail;
 mod http;
 mod imap;
+mod layers;
 mod load;
 mod mcp;
 mod outbox;

@@ -6,11 +6,9 @@ pub mod addresses;
 pub mod model_reply;
 
 /// The SDK's types come from the same WIT as the host's.
-pub mod runtime {
-    pub mod abi {
-        pub use mailbay_sdk::http::Response;
-        pub use mailbay_sdk::provider::{Body, Content, Criterion, Encoding, Part};
-    }
+pub mod abi {
+    pub use mailbay_sdk::http::Response;
+    pub use mailbay_sdk::provider::{Body, Content, Criterion, Encoding, Part};
 }
 
 #[path = "../../host/agent"]
@@ -39,6 +37,13 @@ pub mod config {
 #[path = "../../host/mail"]
 pub mod mail {
     mod filter;
+
+    mod matches {
+        pub struct People {
+            pub senders: Vec<crate::decode::WholeAddress>,
+            pub recipients: Vec<crate::decode::WholeAddress>,
+        }
+    }
 
     #[derive(Default)]
     pub struct SearchArguments {
@@ -75,7 +80,7 @@ pub mod secrets {
     type Key = [u8; 32];
 }
 
-#[path = "../../host/setup"]
+#[path = "../../host/onboarding"]
 pub mod setup {
     pub mod autoconfig_file;
 

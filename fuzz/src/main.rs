@@ -14,8 +14,14 @@ mod targets;
 mod decode;
 #[path = "../../host/error.rs"]
 mod error;
-#[path = "../../host/util.rs"]
-mod util;
+#[path = "../../host/text/mod.rs"]
+mod host_text;
+
+/// The host and triage each have a module of this name.
+mod text {
+    pub use crate::host_text::*;
+    pub use crate::triage::text::*;
+}
 
 #[path = "../../plugins/imap/src"]
 mod imap {
@@ -43,7 +49,7 @@ mod triage {
 
 use std::sync::LazyLock;
 
-use host::runtime;
+use host::abi;
 use imap::*;
 use triage::*;
 

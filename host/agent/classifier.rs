@@ -8,7 +8,7 @@ use super::phrases::{Hit, Phrases};
 use super::playbook::{Detail, Keywords, Playbook, Reading};
 use super::prose::Prose;
 use crate::decode::without_history;
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 /// A category needs this many points, and this lead over the next, both as points and as a ratio.
 const MIN_POINTS: f32 = 2.5;

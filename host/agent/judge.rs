@@ -12,7 +12,7 @@ use crate::config::Settings;
 use crate::decode::without_history;
 use crate::error::{Error, Kind, Result};
 use crate::model::Model;
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const UNSURE: &str = "unsure";
 const MAX_SUBJECT_CHARS: usize = 500;

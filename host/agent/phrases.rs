@@ -124,7 +124,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_phrase_is_found_as_it_was_written_property(words in "[a-zåÅ見積]{1,9}( [a-zå]{1,9}){0,2}", rest in "\\PC{0,30}") {

@@ -14,7 +14,6 @@ use super::playbook::{self, Playbook};
 use crate::config::{Settings, Source};
 use crate::error::{Error, Kind, Result};
 use crate::net::{HttpClient, secure_url};
-use crate::secrets::Keyring;
 
 /// On top of the server's own limit for a call. A first start compiles the plugins.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -117,7 +116,7 @@ async fn dial(url: &str, settings: &Settings) -> Result<RunningService<RoleClien
         Error::invalid("--url must be https, or http on loopback.").suggest("Such as http://localhost:3456/mcp")
     })?;
     let token = match settings.variables.secret("MCP_HTTP_TOKEN")? {
-        Some(token) => Some(Keyring::new(settings)?.open(&token).await?),
+        Some(token) => Some(settings.keyring()?.open(&token).await?),
         None => None,
     };
     let client = HttpClient::default().with_bearer(&url, token).await?;

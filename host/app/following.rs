@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::config::{Doubt, RESTING_TIME, Settings, Source, Stamp, was_just_written};
+use crate::config::{Doubt, RESTING_TIME, Settings, Source, was_just_written};
 use crate::error::{Error, Kind, Result};
+use crate::os::Stamp;
 
 pub struct Following {
     source: Source,

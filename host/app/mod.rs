@@ -1,7 +1,7 @@
 //! Holds the parts together, and keeps them current as settings, plugins and grants change.
 
 mod following;
-mod setup;
+mod snapshot;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -11,13 +11,14 @@ use std::time::Duration;
 
 use following::Following;
 use futures::future::join_all;
-pub use setup::Setup;
+pub use snapshot::Snapshot;
 use tokio::sync::{Mutex, watch::Receiver, watch::Sender};
 
-use crate::config::{Home, Settings, Source, write_private};
+use crate::config::{Settings, Source};
 use crate::error::{Error, Result};
+use crate::os::{Home, write_private};
 use crate::outbox::Outbox;
-use crate::plugins::{self, Library};
+use crate::registry::{self, Library};
 use crate::runtime::Plugin;
 use crate::store::Store;
 
@@ -34,7 +35,7 @@ pub struct App {
 }
 
 struct Current {
-    setup: Arc<Setup>,
+    snapshot: Arc<Snapshot>,
     following: Following,
 }
 
@@ -46,8 +47,9 @@ impl App {
         let grant_store = if settings.demo { Store::new(Home::locate()?.database())? } else { store.clone() };
         let outbox = Outbox::new(store.clone(), home.locks());
         let library = Library::new(&home).await;
-        let setup = Arc::new(Setup::empty(settings, outbox.clone())?);
-        let current = Mutex::new(Current { following: Following::new(source.clone(), setup.settings.clone()), setup });
+        let snapshot = Arc::new(Snapshot::empty(settings, outbox.clone())?);
+        let current =
+            Mutex::new(Current { following: Following::new(source.clone(), snapshot.settings.clone()), snapshot });
         let app =
             Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes: Sender::new(()) });
         let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
@@ -57,13 +59,13 @@ impl App {
     }
 
     /// The present settings, accounts and plugins. A call keeps what it gets here until it ends.
-    pub async fn setup(&self) -> Arc<Setup> {
+    pub async fn snapshot(&self) -> Arc<Snapshot> {
         let mut current = self.current.lock().await;
         if let Some(settings) = current.following.changed().await {
             self.rebuild_locked(&mut current, settings).await;
         }
-        self.outbox.tidy_in_background(&current.setup.settings);
-        current.setup.clone()
+        self.outbox.tidy_in_background(&current.snapshot.settings);
+        current.snapshot.clone()
     }
 
     /// Wakes whenever the tools on offer may have changed.
@@ -73,8 +75,8 @@ impl App {
 
     /// Writes those of a workflow's starter files that are missing, and gives their paths.
     pub async fn write_starter_files(&self, name: &str) -> Result<Vec<PathBuf>> {
-        let setup = self.setup().await;
-        let serving = setup.plugins.serving.get(name).filter(|serving| !serving.plugin.starter_files.is_empty());
+        let snapshot = self.snapshot().await;
+        let serving = snapshot.plugins.serving.get(name).filter(|serving| !serving.plugin.starter_files.is_empty());
         let serving = serving.ok_or_else(|| {
             Error::invalid(format!("No plugin named {name} with starter files is loaded."))
                 .suggest("See `mailbay plugin list`.")
@@ -90,23 +92,23 @@ impl App {
 
     async fn rebuild(&self) {
         let mut current = self.current.lock().await;
-        let settings = current.following.changed().await.unwrap_or_else(|| current.setup.settings.clone());
+        let settings = current.following.changed().await.unwrap_or_else(|| current.snapshot.settings.clone());
         self.rebuild_locked(&mut current, settings).await;
     }
 
     async fn rebuild_locked(&self, current: &mut Current, settings: Arc<Settings>) {
-        let previous = current.setup.clone();
+        let previous = current.snapshot.clone();
         let selection = self.select_plugins(&settings, &previous).await;
-        current.setup = Arc::new(Setup::new(settings, selection, &self.store, &previous));
-        if !current.setup.offers_the_same_as(&previous) {
+        current.snapshot = Arc::new(Snapshot::new(settings, selection, &self.store, &previous));
+        if !current.snapshot.offers_the_same_as(&previous) {
             self.changes.send_replace(());
         }
     }
 
-    async fn select_plugins(&self, settings: &Settings, previous: &Setup) -> plugins::Selection {
+    async fn select_plugins(&self, settings: &Settings, previous: &Snapshot) -> registry::Selection {
         let found = self.library.found();
         let mut grants = BTreeMap::new();
-        if found.iter().any(|found| found.source != plugins::Source::Embedded) {
+        if found.iter().any(|found| found.source != registry::Source::Embedded) {
             grants = self
                 .grant_store
                 .grants()
@@ -114,7 +116,7 @@ impl App {
                 .map_err(|error| tracing::warn!("No grant holds. {error}"))
                 .unwrap_or_default();
         }
-        let selection = plugins::Selection::new(found, &grants, settings, &previous.plugins);
+        let selection = registry::Selection::new(found, &grants, settings, &previous.plugins);
         if settings.demo {
             for serving in selection.serving.values().filter(|serving| !serving.is_configured(settings)) {
                 if let Err(error) = write_missing_files(&self.home, &serving.plugin).await {

@@ -7,8 +7,8 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 use super::App;
-use crate::config::Home;
 use crate::error::{Error, Result};
+use crate::os::ensure_folder;
 
 /// A copy is many writes, and the file is of no use before the last.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
@@ -30,7 +30,7 @@ impl App {
                     });
                 }
                 app.rebuild().await;
-                let problems = app.setup().await.problems();
+                let problems = app.snapshot().await.problems();
                 problems
                     .iter()
                     .filter(|problem| !logged.contains(*problem))
@@ -45,7 +45,7 @@ impl App {
 
     fn start_watcher(&self, changed: Arc<Notify>) -> Result<RecommendedWatcher> {
         let (plugins, configs, env_file) = (self.home.plugins(), self.home.configs(), self.source.file(&self.home));
-        Home::ensure(&plugins).and_then(|()| Home::ensure(&configs))?;
+        ensure_folder(&plugins).and_then(|()| ensure_folder(&configs))?;
         // Editors replace a file rather than write to it, so the `.env` file is watched through its folder.
         let env_folder = env_file.parent().unwrap_or(self.home.root()).to_owned();
         let concerns_us = [plugins.clone(), configs.clone(), env_file];

@@ -6,9 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Context, terminal};
 use crate::error::{Error, Result};
-use crate::mail::Service;
-use crate::util::first_chars;
-use crate::{shutdown, tools};
+use crate::text::first_chars;
 
 const MAX_CELL_CHARS: usize = 200;
 
@@ -43,11 +41,13 @@ async fn call(context: Context, Arguments { tool, arguments, .. }: &Arguments) -
     })?;
     let app = context.open().await?;
     super::finish_sends_on_signal(&app);
-    let setup = app.setup().await;
-    let call = tools::call(&setup, Service::new(&setup), tool, arguments.into());
-    let outcome = if shutdown::only_reads(&setup, tool) { call.await } else { setup.outbox.before_exit(call).await };
-    setup.outbox.finish_sends().await;
-    Ok(outcome.ok_or_else(|| tools::unknown_tool(&setup, tool))??.result)
+    let snapshot = app.snapshot().await;
+    let toolbox = snapshot.toolbox();
+    let call = toolbox.call(snapshot.service(), tool, arguments.into());
+    let outcome =
+        if snapshot.toolbox().only_reads(tool) { call.await } else { snapshot.outbox.before_exit(call).await };
+    snapshot.outbox.finish_sends().await;
+    Ok(outcome.ok_or_else(|| snapshot.toolbox().unknown_tool(tool))??.result)
 }
 
 /// Works from the result's shape, so that it serves plugins' tools too.

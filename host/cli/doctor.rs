@@ -6,30 +6,30 @@ use std::time::Duration;
 use futures::future::join_all;
 
 use super::{Context, terminal};
-use crate::app::{App, Setup};
-use crate::config::{Home, Settings};
+use crate::accounts::Account;
+use crate::app::{App, Snapshot};
+use crate::config::Settings;
 use crate::error::{Error, Result};
-use crate::mail::{Account, Service};
 use crate::mcp::http::Options;
-use crate::tools;
+use crate::os::ensure_folder;
 
 /// What was checked, and what came of it.
 type Finding = (String, Result<String>);
 
 pub async fn run(context: Context) -> Result<ExitCode> {
     let app = App::open(context.source, context.settings, Duration::MAX).await?;
-    let setup = app.setup().await;
-    let file = &setup.settings.env_file;
+    let snapshot = app.snapshot().await;
+    let file = &snapshot.settings.env_file;
     let source =
         if file.exists() { format!("the environment and {}", file.display()) } else { "the environment".into() };
     let mut findings: Vec<Finding> = vec![
         ("settings".into(), Ok(format!("from {source}"))),
-        ("sending".into(), whether_mail_leaves(&setup.settings, app.outbox.loss().is_some())),
+        ("sending".into(), whether_mail_leaves(&snapshot.settings, app.outbox.loss().is_some())),
         ("database".into(), database(&app).await),
     ];
-    let mut warnings = setup.warnings.clone();
+    let mut warnings = snapshot.warnings.clone();
     warnings.extend(app.store.filling_stores().await.unwrap_or_default());
-    warnings.extend(tools::yielded(&setup).chain(missing_addresses(&setup)));
+    warnings.extend(snapshot.toolbox().yielded().chain(missing_addresses(&snapshot)));
     for item in app.outbox.list(true).await.unwrap_or_default().into_iter().filter(|item| item.state.is_damaged) {
         let (subject, reason) = (format!("outbox item {}", item.id), item.state.reason.clone().unwrap_or_default());
         match item.is_finished() {
@@ -37,9 +37,9 @@ pub async fn run(context: Context) -> Result<ExitCode> {
             false => findings.push((subject, Err(Error::other("It cannot be read.").suggest(reason)))),
         }
     }
-    let http = Options::read(&setup.settings.variables).and_then(|options| options.require_token_off_loopback());
+    let http = Options::read(&snapshot.settings.variables).and_then(|options| options.require_token_off_loopback());
     findings.extend(http.err().map(|error| ("HTTP settings".into(), Err(error))));
-    findings.extend(setup.plugins.listings.iter().map(|listing| {
+    findings.extend(snapshot.plugins.listings.iter().map(|listing| {
         let reason = listing.reason.as_deref().unwrap_or_default();
         let outcome = match listing.needs_attention() {
             true => Err(Error::other(listing.status).suggest(reason)),
@@ -47,9 +47,9 @@ pub async fn run(context: Context) -> Result<ExitCode> {
         };
         (format!("plugin {}", listing.name), outcome)
     }));
-    findings.extend(unreadable_resources(&setup).await);
-    findings.extend(setup.accounts.require_some().err().map(|error| ("accounts".into(), Err(error))));
-    let accounts = join_all(setup.accounts.iter().map(|account| examine(account, &setup))).await;
+    findings.extend(unreadable_resources(&snapshot).await);
+    findings.extend(snapshot.accounts.require_some().err().map(|error| ("accounts".into(), Err(error))));
+    let accounts = join_all(snapshot.accounts.iter().map(|account| examine(account, &snapshot))).await;
     let (accounts, sending): (Vec<_>, Vec<_>) = accounts.into_iter().unzip();
     findings.extend(accounts);
 
@@ -88,7 +88,7 @@ async fn database(app: &App) -> Result<String> {
     // Each send makes a file there.
     let (locks, cure) = (app.home.locks(), "Make MAILBAY_HOME and all in it writable for you.");
     let make_file = || tempfile::tempfile_in(&locks).map_err(|error| Error::file("write in", &locks, error));
-    Home::ensure(&locks).and_then(|()| make_file()).map_err(|error| error.suggest(cure))?;
+    ensure_folder(&locks).and_then(|()| make_file()).map_err(|error| error.suggest(cure))?;
     match app.outbox.loss() {
         Some(loss) => Err(Error::other("It is a new one.").suggest(loss)),
         None => Ok(app.home.database().display().to_string()),
@@ -96,10 +96,10 @@ async fn database(app: &App) -> Result<String> {
 }
 
 /// What triage needs to know, and would miss only when a mail has come.
-fn missing_addresses(setup: &Setup) -> Vec<String> {
-    let Settings { sender_email, manager_email, alert_manager, .. } = &*setup.settings;
-    let has_triage = setup.workflows.iter().any(|workflow| workflow.plugin().name() == "triage");
-    let addresses: Vec<_> = setup.accounts.iter().map(|account| account.known_address()).collect();
+fn missing_addresses(snapshot: &Snapshot) -> Vec<String> {
+    let Settings { sender_email, manager_email, alert_manager, .. } = &*snapshot.settings;
+    let has_triage = snapshot.workflows.iter().any(|workflow| workflow.plugin().name() == "triage");
+    let addresses: Vec<_> = snapshot.accounts.iter().map(|account| account.known_address()).collect();
     let may_be = |address: &Option<&str>, sender: &str| address.is_none_or(|known| known.eq_ignore_ascii_case(sender));
     let sender = match sender_email {
         None if addresses.len() > 1 => Some("SENDER_EMAIL is not set, so triage cannot tell which account it serves."),
@@ -114,11 +114,11 @@ fn missing_addresses(setup: &Setup) -> Vec<String> {
 }
 
 /// A fault in sending is only a warning, since many accounts are only read.
-async fn examine(account: &Account, setup: &Setup) -> (Finding, Vec<String>) {
-    let deadline = Service::new(setup).fan_out_deadline();
+async fn examine(account: &Account, snapshot: &Snapshot) -> (Finding, Vec<String>) {
+    let deadline = snapshot.service().fan_out_deadline();
     let reading = account.check(deadline).await;
     let sending = match account.provider() {
-        Ok(provider) if reading.is_ok() && !setup.settings.read_only => provider.check_smtp(deadline).await,
+        Ok(provider) if reading.is_ok() && !snapshot.settings.read_only => provider.check_smtp(deadline).await,
         _ => Ok(()),
     };
     let subject = format!("account {}", account.name);
@@ -129,11 +129,11 @@ async fn examine(account: &Account, setup: &Setup) -> (Finding, Vec<String>) {
 }
 
 /// Reading a workflow's resources makes it read its files, such as triage's catalogue.
-async fn unreadable_resources(setup: &Setup) -> Vec<Finding> {
+async fn unreadable_resources(snapshot: &Snapshot) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for workflow in &setup.workflows {
+    for workflow in &snapshot.workflows {
         for resource in &workflow.plugin().manifest.resources {
-            let outcome = workflow.read_resource(Service::new(setup), &resource.uri).await;
+            let outcome = workflow.read_resource(snapshot.service(), &resource.uri).await;
             findings.extend(outcome.err().map(|error| (format!("resource {}", resource.uri), Err(error))));
         }
     }

@@ -3,10 +3,9 @@
 use super::terminal;
 use crate::config::Settings;
 use crate::error::Result;
-use crate::secrets::{Algorithm, Keyring};
 
 pub fn run(settings: &Settings) -> Result<()> {
-    let (keyring, algorithm) = (Keyring::new(settings)?, Algorithm::configured(settings)?);
+    let (keyring, algorithm) = (settings.keyring()?, settings.algorithm()?);
     terminal::print(keyring.seal(&terminal::read_secret("Secret")?, algorithm)?);
     Ok(())
 }

@@ -134,7 +134,7 @@ impl Context {
     /// Loads every plugin, however long that takes, and logs the settings that were passed over.
     async fn open(self) -> Result<Arc<App>> {
         let app = App::open(self.source, self.settings, Duration::MAX).await?;
-        app.setup().await.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        app.snapshot().await.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(app)
     }
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::Context;
 use crate::app::App;
 use crate::error::Result;
-use crate::mail::Service;
 use crate::{mcp, shutdown};
 
 /// How long the start waits for plugin files that are not compiled yet. Clients hear of later ones.
@@ -21,7 +20,7 @@ pub struct Arguments {
 pub async fn run(context: Context, arguments: Arguments) -> Result<()> {
     let app = App::open(context.source, context.settings, COMPILE_PATIENCE).await?;
     app.watch();
-    app.outbox.recover_in_background(Service::new(&*app.setup().await));
+    app.outbox.recover_in_background(app.snapshot().await.service().caller());
     let stop = shutdown::listen();
     let outcome = if arguments.http {
         mcp::http::serve(app.clone(), stop.cancelled()).await

@@ -7,8 +7,8 @@ use comfy_table::{ContentArrangement, Table, presets};
 use secrecy::SecretString;
 use serde_json::Value;
 
-use crate::decode::visible;
 use crate::error::{Error, Result};
+use crate::text::visible;
 
 const MAX_SECRET_BYTES: u64 = 64 << 10;
 

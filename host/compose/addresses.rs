@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::decode::Address;
 use crate::error::{Error, Result};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const MAX_RECIPIENTS: usize = 500;
 
@@ -105,7 +105,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn an_address_cannot_leave_its_smtp_command_property(entry in "([ab<>@.,;:\" ()\\\\\r\nå]|a@b\\.c){0,12}") {

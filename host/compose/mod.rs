@@ -11,8 +11,9 @@ use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
 
 use crate::decode::{Address, Attachment, Mail, Text, html_to_text};
+use crate::digest::random;
 use crate::error::{Error, Result};
-use crate::util::{first_chars, random};
+use crate::text::first_chars;
 
 /// Texts and attachments together, before encoding.
 pub const MAX_CONTENT_BYTES: usize = 35 << 20;

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Variables;
 use super::keys::{Keys, account_of, known_keys};
 use super::variables::split_list;
+use crate::abi::{Login, Manifest};
 use crate::error::{Error, Result};
-use crate::runtime::abi::{Login, Manifest};
 use crate::secrets::Secret;
-use crate::util::nearest;
+use crate::text::nearest;
 
 pub struct AccountConfig {
     pub name: String,

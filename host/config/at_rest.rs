@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::Stamp;
 use crate::error::{Error, Kind, Result};
+use crate::os::Stamp;
 
 /// How long a file must stay as it is.
 pub const RESTING_TIME: Duration = Duration::from_millis(250);
@@ -58,7 +58,7 @@ mod tests {
     const FILE: &[u8] = b"SEND_REAL_EMAILS=true\nMAILBAY_READ_ONLY=no\nMAILBAY_ALLOWED_RECIPIENTS=*@ours.test.se\n";
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_file_cut_at_any_bytes_is_read_whole_or_not_at_all_property(

@@ -6,8 +6,9 @@ use std::{fs, io};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
-use super::{Home, env_file};
+use super::env_file;
 use crate::error::{Error, Result};
+use crate::os::{Home, ensure_folder};
 
 #[derive(Default)]
 pub struct EnvEdit {
@@ -23,7 +24,7 @@ impl EnvEdit {
     pub fn apply(&self, path: &Path, home: &Home) -> Result<()> {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder = path.parent().unwrap_or(Path::new("."));
-        Home::ensure(folder)?;
+        ensure_folder(folder)?;
         let _lock = home.lock("env")?;
         let before = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -128,7 +129,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn an_added_value_reads_back_and_the_rest_is_kept_property(

@@ -101,7 +101,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_bare_password_is_whole_or_refused_property(typed in "[a-c$#=\\\\{}][a-c$#='\"\\\\{}]{0,10}") {

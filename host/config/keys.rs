@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::SECRET_KEYS;
 use super::{PluginConfig, Variables, is_secret_key};
+use crate::abi::Manifest;
 use crate::error::Result;
-use crate::runtime::abi::Manifest;
 
 const COMMON_KEYS: [&str; 7] =
     ["DISPLAY_NAME", "ADDRESS", "SENDER_NAME", "CA_FILE", "CERT_SHA256", "EXTRA_ORIGINS", "OAUTH_SCOPES"];

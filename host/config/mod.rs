@@ -3,9 +3,9 @@
 mod accounts;
 mod at_rest;
 mod doubt;
+mod encryption;
 mod env_edit;
 mod env_file;
-mod home;
 mod keys;
 mod names;
 mod settings;
@@ -16,7 +16,6 @@ pub use accounts::{AccountConfig, PluginConfig, find_accounts};
 pub use at_rest::{RESTING_TIME, was_just_written};
 pub use doubt::Doubt;
 pub use env_edit::EnvEdit;
-pub use home::{Home, Stamp, private_file, typed_path, write_private};
 pub use keys::Keys;
 pub use names::is_secret_key;
 pub use settings::Settings;

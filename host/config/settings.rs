@@ -8,9 +8,10 @@ use email_address::EmailAddress;
 use tracing::Level;
 
 use super::names::is_account;
-use super::{Doubt, Home, Stamp, Variables, env_file, typed_path};
+use super::{Doubt, Variables, env_file};
 use crate::error::{Error, Result};
-use crate::util::with_ascii_domain;
+use crate::os::{Home, Stamp, typed_path};
+use crate::text::with_ascii_domain;
 
 const DEMO_SETTINGS: &[u8] = include_bytes!("../../plugins/demo/settings.env");
 const ALLOWED_RECIPIENTS: &str = "MAILBAY_ALLOWED_RECIPIENTS";
@@ -99,6 +100,14 @@ impl Settings {
         settings.warnings.push(doubt.warning());
         settings.doubts.insert(0, doubt);
         settings
+    }
+
+    pub fn require_writable(&self) -> Result<()> {
+        if !self.read_only {
+            return Ok(());
+        }
+        Err(Error::denied("mailbay is read-only, so it changes no mailbox and sends nothing.")
+            .suggest("To allow that, remove MAILBAY_READ_ONLY from the settings."))
     }
 
     /// Refuses to change a mailbox while `MAILBAY_READ_ONLY` may have been meant.

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::names::{is_account, is_ours_alone, is_secret_key};
-use super::{Home, Settings, Stamp, Variables, at_rest, env_file};
+use super::{Settings, Variables, at_rest, env_file};
 use crate::error::Result;
+use crate::os::{Home, Stamp};
 
 /// What the command line says about it.
 #[derive(Clone, Default)]

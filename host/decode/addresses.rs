@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::invisible::one_line;
 use super::{pattern, words};
+use crate::text::one_line;
 
 /// A comment, an address in angle brackets, a word, or else one character. A quote or a comment that is never closed
 /// is such a character, and so swallows nobody.

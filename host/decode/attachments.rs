@@ -2,10 +2,10 @@
 
 use super::body::MAX_TEXT_BYTES;
 use super::html::{Allowance, Links, Page};
-use super::invisible::visible_or_warn;
 use super::tree::{Node, Role};
 use super::{Address, Mail};
-use crate::runtime::abi::Content;
+use crate::abi::Content;
+use crate::decode::visible_or_warn;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attachment {

@@ -2,11 +2,12 @@
 
 use super::alternative::{Version, is_fair_copy, is_pointer, letters};
 use super::html::{self, Links};
-use super::invisible::{visible, visible_or_warn};
 use super::sealed::{PGP_START, Seal, seal_of, signed_content};
 use super::tree::{Node, Role};
 use super::{Mail, flowed, note};
-use crate::runtime::abi::Content;
+use crate::abi::Content;
+use crate::decode::visible_or_warn;
+use crate::text::visible;
 
 /// The most of a message's text parts, taken together, that is read.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;

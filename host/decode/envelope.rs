@@ -5,8 +5,9 @@ use mail_parser::parsers::MessageStream;
 
 use super::addresses::{self, Address};
 use super::fields::Fields;
-use super::invisible::{one_line, visible_or_warn};
 use super::{note, words};
+use crate::decode::visible_or_warn;
+use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Envelope {

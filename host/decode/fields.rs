@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::parameters::Parameterised;
-use super::{charset, invisible, words};
+use super::{charset, words};
 
 /// The longest header block that is read: room for thousands of recipients.
 pub const MAX_HEADER_BYTES: usize = 1 << 20;
@@ -73,7 +73,7 @@ impl Fields {
 }
 
 pub fn readable(value: &str) -> String {
-    invisible::one_line(&words::decode(value))
+    crate::text::one_line(&words::decode(value))
 }
 
 /// Whether some lines are no headers, as when the blank line before the text is missing.

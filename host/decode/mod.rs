@@ -11,8 +11,8 @@ mod envelope;
 mod fields;
 mod flowed;
 mod html;
-mod invisible;
 mod parameters;
+mod people;
 #[cfg(test)]
 mod properties;
 mod quotes;
@@ -28,13 +28,14 @@ pub use addresses::Address;
 pub use attachments::Attachment;
 pub use body::{HTML_WEIGHT, Text};
 pub use envelope::Envelope;
-pub use html::html_to_text;
-pub use invisible::visible;
-pub use quotes::{without_history, without_repeats};
-
-use crate::runtime::abi::{Body, Content};
 use fields::Fields;
+pub use html::html_to_text;
+pub use people::{WholeAddress, addresses_in};
+pub use quotes::{without_history, without_repeats};
 use tree::Node;
+
+use crate::abi::{Body, Content};
+use crate::text::visible;
 
 const NO_HEADERS: &str = "This message's headers are missing or unreadable.";
 
@@ -99,6 +100,15 @@ impl Mail {
 
 fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is valid")
+}
+
+/// [`visible`], with a warning if more than carriage returns went.
+fn visible_or_warn(text: &str, warnings: &mut Vec<String>) -> String {
+    let kept = visible(text);
+    if kept.len() + text.matches('\r').count() < text.len() {
+        note(warnings, "Invisible control characters were removed.");
+    }
+    kept
 }
 
 /// Adds a warning, unless it has been given already.

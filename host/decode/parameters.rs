@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{charset, transfer};
+use super::charset;
 
 pub struct Parameterised {
     /// In lower case.
@@ -57,7 +57,11 @@ impl Parameterised {
             {
                 (label, text) = (Some(charset), rest);
             }
-            bytes.extend(if is_escaped { transfer::unescape(text.as_bytes(), b'%') } else { text.into() });
+            bytes.extend(if is_escaped {
+                percent_encoding::percent_decode_str(text).collect::<Vec<u8>>()
+            } else {
+                text.into()
+            });
         }
         (!bytes.is_empty()).then(|| charset::decode(&bytes, label))
     }

@@ -8,10 +8,9 @@ use proptest::sample::{Index, select};
 
 use super::parameters::Parameterised;
 use super::sealed::signed_content;
-use super::{
-    Mail, addresses, charset, flowed, html_to_text, transfer, visible, without_history, without_repeats, words,
-};
-use crate::runtime::abi::{Body, Content, Encoding, Part};
+use super::{Mail, addresses, charset, flowed, html_to_text, transfer, without_history, without_repeats, words};
+use crate::abi::{Body, Content, Encoding, Part};
+use crate::text::visible;
 
 const MIME: &str = "\r\n|\r\n\r\n|\n|\n |--b|--b--|--c|From: |To: |Date: |Subject: |References: |Content-Type: |\
     Content-Type: multipart/mixed; boundary=b\n\n--b\n|multipart/alternative; boundary=c|text/html|message/rfc822|\
@@ -51,7 +50,7 @@ fn read_everything(content: Content) {
 }
 
 proptest! {
-    #![proptest_config(crate::util::seeded())]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn any_raw_message_is_read_property(text in soup(MIME), noise in vec(any::<u8>(), 0..40)) {

@@ -5,7 +5,7 @@
 
 use super::fields::{Fields, name_and_value};
 use super::tree::{MAX_DEPTH, MAX_PARTS};
-use crate::runtime::abi::{Body, Encoding, Part};
+use crate::abi::{Body, Encoding, Part};
 
 /// Goes one step past each limit, so that the tree notices and warns just as it does for a provider's parts.
 pub fn into_parts(raw: &[u8]) -> Vec<Part> {

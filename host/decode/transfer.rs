@@ -53,20 +53,20 @@ fn quoted_printable(bytes: &[u8]) -> Vec<u8> {
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         let content = line.trim_ascii_end();
         if let Some(continued) = content.strip_suffix(b"=") {
-            decoded.extend(unescape(continued, b'='));
+            decoded.extend(unescape(continued));
         } else {
-            decoded.extend(unescape(line, b'='));
+            decoded.extend(unescape(line));
         }
     }
     decoded
 }
 
-/// Turns `marker` and two hexadecimal digits into that byte. Any other `marker` stands for itself.
-pub fn unescape(mut bytes: &[u8], marker: u8) -> Vec<u8> {
+/// Turns `=` and two hexadecimal digits into that byte. Any other `=` stands for itself.
+pub fn unescape(mut bytes: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(bytes.len());
     while let Some((&byte, rest)) = bytes.split_first() {
         bytes = rest;
-        if byte == marker
+        if byte == b'='
             && let [high, low, after @ ..] = rest
             && let Some(escaped) = quoted_printable_decode_char(*high, *low)
         {

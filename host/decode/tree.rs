@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::fields::{Fields, MAX_HEADER_BYTES, has_stray_lines};
-use super::invisible::one_line;
 use super::parameters::Parameterised;
 use super::{charset, html, note, transfer, words};
-use crate::runtime::abi::{Body, Encoding, Part};
+use crate::abi::{Body, Encoding, Part};
+use crate::text::one_line;
 
 /// How deep parts may nest. Real mail stays under ten.
 pub const MAX_DEPTH: u32 = 32;

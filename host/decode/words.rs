@@ -59,7 +59,7 @@ fn run(mut present: Word<'_>) -> (String, &str) {
             // Raw 8-bit characters are the header's own, and have been decoded with it.
             for piece in present.payload.split_inclusive(|character: char| !character.is_ascii()) {
                 let escaped = piece.trim_end_matches(|character: char| !character.is_ascii());
-                bytes.extend(transfer::unescape(escaped.replace('_', " ").as_bytes(), b'='));
+                bytes.extend(transfer::unescape(escaped.replace('_', " ").as_bytes()));
                 if escaped.len() < piece.len() {
                     text += &charset::decode(&std::mem::take(&mut bytes), label);
                     text += &piece[escaped.len()..];

@@ -3,16 +3,17 @@
 mod queue;
 
 use std::io::Write;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use queue::Queue;
 use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::config::{Settings, private_file};
+use crate::config::Settings;
 use crate::error::{Error, Result};
-use crate::util::lock;
+use crate::os::private_file;
 
 /// The target of a line that repeats an error which the caller gets too.
 pub const REPEATED_ERROR: &str = concat!(env!("CARGO_CRATE_NAME"), "::repeated_error");
@@ -21,6 +22,7 @@ static QUEUES: Mutex<Vec<Arc<Queue>>> = Mutex::new(Vec::new());
 
 /// A command that does not run on has output of its own, so by default its stderr gets only warnings.
 pub fn start(settings: &Settings, runs_on: bool) -> Result<()> {
+    crate::shutdown::before_interrupted_exit(flush);
     // Libraries log whole requests, which hold mail and tokens, so only our own lines pass.
     let ours = |level: Level| Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     let shown = if runs_on || settings.variables.text("MAILBAY_LOG")?.is_some() {
@@ -48,11 +50,11 @@ pub fn start(settings: &Settings, runs_on: bool) -> Result<()> {
 
 /// Call before the process exits.
 pub fn flush() {
-    lock(&QUEUES).iter().for_each(|queue| queue.drain());
+    QUEUES.lock().iter().for_each(|queue| queue.drain());
 }
 
 fn queued(destination: impl Write + Send + 'static) -> Result<Arc<Queue>> {
     let queue = Queue::to(destination).map_err(|error| Error::other(format!("Cannot start the log: {error}.")))?;
-    lock(&QUEUES).push(queue.clone());
+    QUEUES.lock().push(queue.clone());
     Ok(queue)
 }

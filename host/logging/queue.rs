@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::util::lock;
+use parking_lot::{Condvar, Mutex};
 
 const MAX_WAITING_BYTES: usize = 1 << 20;
 /// At the exit, a reader that takes nothing for this long is given up.
@@ -35,22 +35,18 @@ impl Queue {
 
     /// Waits until every line is written, for as long as the reader keeps reading.
     pub fn drain(&self) {
-        let mut state = lock(&self.state);
-        while state.waiting_bytes > 0 {
-            let waited = self.changed.wait_timeout(state, READER_PATIENCE).unwrap_or_else(PoisonError::into_inner);
-            if waited.1.timed_out() {
-                return;
-            }
-            state = waited.0;
-        }
+        let mut state = self.state.lock();
+        while state.waiting_bytes > 0 && !self.changed.wait_for(&mut state, READER_PATIENCE).timed_out() {}
     }
 
     fn pass_on(&self, mut destination: impl Write) {
         loop {
-            let state = self.changed.wait_while(lock(&self.state), |state| state.lines.is_empty());
-            let line = state.unwrap_or_else(PoisonError::into_inner).lines.pop_front().unwrap_or_default();
+            let mut state = self.state.lock();
+            self.changed.wait_while(&mut state, |state| state.lines.is_empty());
+            let line = state.lines.pop_front().unwrap_or_default();
+            drop(state);
             drop(destination.write_all(&line));
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             state.waiting_bytes -= line.len();
             if state.lines.is_empty() && state.dropped_lines > 0 {
                 let count = std::mem::take(&mut state.dropped_lines);
@@ -71,7 +67,7 @@ impl State {
 /// The formatter writes a whole line at a time.
 impl Write for &Queue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.waiting_bytes < MAX_WAITING_BYTES {
             state.push(line.into());
             self.changed.notify_all();

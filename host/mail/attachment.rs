@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::summary::{Cutter, Decoded};
-use super::{Account, Service, files};
+use super::{Service, files};
+use crate::accounts::Account;
 use crate::decode::{Attachment, HTML_WEIGHT, Mail};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use sanitize_filename::{Options, sanitize_with_options};
 use tempfile::NamedTempFile;
 
-use crate::config::Home;
 use crate::error::{Error, Result};
+use crate::os::ensure_folder;
 
 /// File systems allow 255, and a number and an extension may be added.
 const MAX_STEM_BYTES: usize = 200;
@@ -16,7 +17,7 @@ const MAX_EXTENSION_BYTES: usize = 20;
 /// Saves under the sender's name for the file, made harmless. It never overwrites, and never follows a link.
 /// The file gets its name only once it is whole.
 pub fn save(folder: &Path, name: &str, content: &[u8]) -> Result<PathBuf> {
-    Home::ensure(folder)?;
+    ensure_folder(folder)?;
     let folder = std::path::absolute(folder).map_err(|error| Error::file("find", folder, error))?;
     let (stem, extension) = harmless(name);
     let mut copy = 1;
@@ -79,20 +80,16 @@ fn holds(path: &Path, content: &[u8]) -> bool {
 /// The stem and the dotted extension of a name that is a plain, visible file on every system.
 fn harmless(name: &str) -> (String, String) {
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let name = name.replace(|character: char| character.is_control() || "<>:\"|?*".contains(character), "_");
     let name = name.trim_matches(['.', ' ']);
     let (stem, extension) = match name.rsplit_once('.') {
         Some((stem, extension)) if extension.len() <= MAX_EXTENSION_BYTES => (stem, format!(".{extension}")),
         _ => (name, String::new()),
     };
     let stem = stem.get(..stem.floor_char_boundary(MAX_STEM_BYTES)).unwrap_or_default();
-    let device = stem
-        .split('.')
-        .next()
-        .unwrap_or(stem)
-        .trim_end()
-        .trim_end_matches(|character: char| character.is_ascii_digit())
-        .to_uppercase();
-    let is_unusable = stem.is_empty() || ["CON", "PRN", "AUX", "NUL", "COM", "LPT"].contains(&device.as_str());
-    (if is_unusable { format!("attachment{stem}") } else { stem.into() }, extension)
+    let clean =
+        |part: &str, windows| sanitize_with_options(part, Options { windows, truncate: false, replacement: "_" });
+    // What only Windows objects to is a device's name, such as `CON.tar`, which the library would replace whole.
+    let (stem, extension) = (clean(stem, false), clean(&extension, false));
+    let is_unusable = stem.is_empty() || clean(stem.trim_end_matches(['.', ' ']), true) == "_";
+    (if is_unusable { format!("attachment{stem}") } else { stem }, extension)
 }

@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::SearchArguments;
 use super::matches::People;
-use super::people::{WholeAddress, addresses_in};
+use crate::abi::Criterion;
+use crate::decode::{WholeAddress, addresses_in};
 use crate::error::{Error, Result};
-use crate::runtime::abi::Criterion;
 
 const MAX_TEXT_CHARS: usize = 1000;
 const MAX_TERMS: usize = 32;
@@ -122,7 +122,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn no_word_is_lost_property(query in "[ab見\" 　]{0,20}") {

@@ -2,9 +2,9 @@
 
 use tokio::time::Instant;
 
-use super::Account;
+use crate::abi::note;
+use crate::accounts::Account;
 use crate::error::{Kind, Result};
-use crate::runtime::abi::note;
 
 /// Runs `work` on the folder. If there is none of that name, then on the one that is shown under it.
 pub async fn in_folder<T, F: Future<Output = Result<T>>>(

@@ -1,7 +1,7 @@
 //! What to try when a search has found nothing.
 
 use super::SearchArguments;
-use super::people::addresses_in;
+use crate::decode::addresses_in;
 
 /// Other programs' operators, and the argument that does the job of each.
 const OPERATORS: [(&[&str], &str); 8] = [

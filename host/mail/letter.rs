@@ -6,13 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::summary::{Decoded, written};
-use super::{Account, Service, files, reply};
+use super::{Service, files, reply};
+use crate::accounts::Account;
 use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_recipients, check_size, parse_addresses};
 use crate::decode::Text;
 use crate::error::{Error, Result};
 use crate::heavy;
 use crate::outbox::Original;
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const MAX_ATTACHMENTS: usize = 100;
 /// How much of the mail being answered is kept for `outbox review`.

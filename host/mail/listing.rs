@@ -7,14 +7,15 @@ use base64::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Service;
 use super::filter::DateRange;
 use super::folders::in_folder;
 use super::matches::{self, Matches, People};
 use super::summary::Summary;
-use super::{Account, Service};
+use crate::abi::{Criterion, Position, Query};
+use crate::accounts::Account;
 use crate::error::{Error, Kind, Result};
 use crate::runtime::Ability;
-use crate::runtime::abi::{Criterion, Position, Query};
 
 const MAX_IDS: u32 = 100_000;
 /// The page size when a provider can list ids only by listing messages.
@@ -218,7 +219,7 @@ mod tests {
     use super::Cursor;
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_cursor_is_whole_or_refused_property(arrival: i64, account: String, id: String, cut: prop::sample::Index) {

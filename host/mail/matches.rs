@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::Account;
 use super::folders::in_folder;
-use super::people::WholeAddress;
 use super::summary::{Decoded, Summary};
-use crate::decode::Envelope;
+use crate::abi::{Content, Message, Position, Query, note};
+use crate::accounts::Account;
+use crate::decode::{Envelope, WholeAddress};
 use crate::error::{Kind, Result};
 use crate::heavy;
-use crate::runtime::abi::{Content, Message, Position, Query, note};
 
 /// How many mails of other addresses one call looks through.
 const MAX_PASSED_OVER: usize = 1000;

@@ -1,8 +1,7 @@
 //! The one mail service. MCP tools, the command line and workflow plugins all come through here.
 
-mod account;
-mod accounts;
 mod attachment;
+mod fan_out;
 mod files;
 mod filter;
 mod folders;
@@ -13,34 +12,26 @@ mod matches;
 mod organise;
 mod outbox;
 mod overview;
-mod people;
-mod provider;
 mod reading;
 mod reply;
-mod stats;
 mod summary;
 mod writing;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-pub use account::Account;
-pub use accounts::Accounts;
 pub use attachment::{AttachmentArguments, Download};
 pub use letter::WriteArguments;
 pub use listing::{ListArguments, SearchArguments};
 pub use organise::ModifyArguments;
 pub use outbox::OutboxArguments;
 pub use overview::{AccountArguments, AccountsArguments, FoldersArguments, UnreadArguments};
-pub use people::addresses_in;
-pub use provider::SendLedger;
+use parking_lot::Mutex;
 pub use reading::{DetailArguments, ThreadArguments};
 use serde_json::Value;
-pub use stats::Status;
 use tokio::time::Instant;
 
-use crate::app::Setup;
+use crate::accounts::{Accounts, Caller, Requester};
 use crate::config::Settings;
-use crate::error::{Error, Result};
 use crate::outbox::Outbox;
 use crate::secrets::Keyring;
 
@@ -51,38 +42,31 @@ pub struct Service {
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
     pub outbox: Outbox,
-    /// Who is calling, for the audit trail.
-    pub requester: String,
+    pub requester: Requester,
     pub deadline: Instant,
     /// What each send of this call has answered.
     sends: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Service {
-    /// With every account, and `MAILBAY_TIMEOUT` from now.
-    pub fn new(setup: &Setup) -> Self {
-        let settings = setup.settings.clone();
-        Self {
-            accounts: setup.accounts.clone(),
-            keyring: setup.keyring.clone(),
-            outbox: setup.outbox.clone(),
-            requester: "the command line".into(),
-            deadline: Instant::now() + settings.timeout,
-            sends: Arc::default(),
-            settings,
-        }
+    /// For the command line, with `MAILBAY_TIMEOUT` from now.
+    pub fn new(accounts: Accounts, settings: Arc<Settings>, keyring: Keyring, outbox: Outbox) -> Self {
+        let (requester, deadline) = (Requester::Person("the command line".into()), Instant::now() + settings.timeout);
+        Self { accounts, settings, keyring, outbox, requester, deadline, sends: Arc::default() }
     }
 
     #[must_use]
-    pub fn requested_by(self, requester: String) -> Self {
-        Self { requester, ..self }
+    pub fn requested_by(self, name: String) -> Self {
+        Self { requester: Requester::Person(name), ..self }
     }
 
-    pub fn require_writable(&self) -> Result<()> {
-        if !self.settings.read_only {
-            return Ok(());
+    pub fn caller(&self) -> Caller {
+        let Self { accounts, settings, requester, deadline, .. } = self;
+        Caller {
+            accounts: accounts.clone(),
+            settings: settings.clone(),
+            requester: requester.clone(),
+            deadline: *deadline,
         }
-        Err(Error::denied("mailbay is read-only, so it changes no mailbox and sends nothing.")
-            .suggest("To allow that, remove MAILBAY_READ_ONLY from the settings."))
     }
 }

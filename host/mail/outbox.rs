@@ -33,7 +33,7 @@ impl Service {
         let item = match action {
             Action::List => return self.open_mail().await,
             Action::Status => self.outbox.present(&id?).await,
-            Action::Withdraw => self.outbox.withdraw(self, &id?).await,
+            Action::Withdraw => self.outbox.withdraw(&self.caller(), &id?).await,
         };
         let with_loss = |error: Error| Error { suggestion: self.outbox.loss().or(error.suggestion), ..error };
         Ok(item.map_err(with_loss)?.overview())

@@ -6,10 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::Service;
 use super::folders::in_folder;
-use super::{Account, Service};
+use crate::abi::note;
+use crate::accounts::Account;
 use crate::error::{Error, Result};
-use crate::runtime::abi::note;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -115,7 +116,7 @@ async fn describe(account: &Account, with_status: bool, deadline: Instant) -> Va
         "address": account.known_address().or(account.config.get("USER")).unwrap_or_default(),
     });
     if with_status {
-        entry["status"] = json!(account.status().unwrap_or(super::Status::Misconfigured));
+        entry["status"] = json!(account.status().unwrap_or(crate::accounts::Status::Misconfigured));
         entry["stats"] = json!(account.stats());
     }
     if let Some(error) = failure {

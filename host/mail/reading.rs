@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use thread::ThreadArguments;
 use tokio::time::{Instant, timeout_at};
 
-pub use thread::ThreadArguments;
-
+use super::Service;
 use super::summary::{Cutter, Decoded, Summary};
-use super::{Account, Service};
+use crate::abi::{Content, Message};
+use crate::accounts::Account;
 use crate::decode::{Text, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
-use crate::runtime::abi::{Content, Message};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const DEFAULT_CHARS: usize = 20_000;
 const MAX_CHARS: usize = 1_000_000;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::summary::written;
 use crate::compose::{Letter, deliverable};
 use crate::decode::{Address, Envelope};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 /// As mail programs write them in English, Swedish, German and Japanese. Ours is the first.
 const REPLY_PREFIXES: [&str; 4] = ["Re", "SV", "AW", "返信"];

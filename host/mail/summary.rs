@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::Account;
+use crate::abi::{Message, note};
+use crate::accounts::Account;
 use crate::decode::{Address, Mail};
-use crate::runtime::abi::{Message, note};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 /// How many characters a summary shows of a subject or a sender, and of the recipients.
 const FIELD_CHARS: usize = 1_000;

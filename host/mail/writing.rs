@@ -6,16 +6,18 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::letter::Written;
-use super::{Account, Service, WriteArguments};
+use super::{Service, WriteArguments};
+use crate::abi::{Draft, SendOptions, note};
+use crate::accounts::Account;
 use crate::compose::{self, File, deliverable};
 use crate::decode::Address;
+use crate::digest::fingerprint;
 use crate::error::{Error, Result};
 use crate::heavy;
-use crate::outbox::{Addressing, BY_WORKFLOW, Details, Identity, NewMail};
+use crate::identity::Mailbox;
+use crate::os::now;
+use crate::outbox::{Addressing, Details, Identity, NewMail};
 use crate::runtime::Ability;
-use crate::runtime::abi::{Draft, SendOptions, note};
-use crate::store::now;
-use crate::util::{fingerprint, lock};
 
 const MAX_SENDS_TOLD: usize = 20;
 
@@ -28,16 +30,16 @@ impl Service {
 
     /// `options.once` must be a hash already.
     pub async fn send(&self, arguments: WriteArguments, options: SendOptions) -> Result<Value> {
-        self.require_writable()?;
+        self.settings.require_writable()?;
         let account = self.accounts.named(&arguments.account_name)?;
         let outcome = self.outbox.before_exit(account.track(self.submit(&account, arguments, options))).await?;
-        lock(&self.sends).push(outcome.clone());
+        self.sends.lock().push(outcome.clone());
         Ok(outcome)
     }
 
     /// A workflow may fail after it has sent mail. Its error must not read as if nothing had left.
     pub fn with_sends_so_far(&self, mut error: Error) -> Error {
-        for send in lock(&self.sends).iter().take(MAX_SENDS_TOLD) {
+        for send in self.sends.lock().iter().take(MAX_SENDS_TOLD) {
             let [id, status] = ["outboxId", "status"].map(|field| send[field].as_str().unwrap_or_default());
             error.message.push_str(&format!(" Before this, outbox item {id} had become `{status}`."));
         }
@@ -62,7 +64,7 @@ impl Service {
         // A repeat is recognised by its arguments alone: the draft or the original may be gone by now.
         let is_new = !self.outbox.knows(&identity).await?;
         let mail = if is_new { Some(self.new_mail(account, arguments, files, options).await?) } else { None };
-        self.outbox.submit(self, account, identity, mail).await
+        self.outbox.submit(&self.caller(), account, identity, mail).await
     }
 
     async fn new_mail(
@@ -74,7 +76,7 @@ impl Service {
     ) -> Result<NewMail> {
         let SendOptions { about, hold, auto_submitted, mark_read, .. } = options;
         // A workflow that leaves a mail unread leaves it to a person, to whom it must not look dealt with.
-        let settles_it = mark_read.is_some() || !self.requester.starts_with(BY_WORKFLOW);
+        let settles_it = mark_read.is_some() || !self.requester.is_workflow();
         let (draft, mark_answered) = (arguments.draft_id.clone(), arguments.reply_to_id.clone().filter(|_| settles_it));
         let Written { mut letter, answers, original, warnings } = self.letter(account, arguments, files).await?;
         for recipient in letter.to.iter_mut().chain(&mut letter.cc).chain(&mut letter.bcc) {
@@ -141,7 +143,7 @@ impl Service {
 }
 
 fn identify(
-    mailbox: String,
+    mailbox: Mailbox,
     sender: String,
     arguments: &WriteArguments,
     files: Option<&[File]>,
@@ -154,7 +156,7 @@ fn identify(
     let given = Value::Object(given).to_string();
     let files = files.into_iter().flatten().flat_map(|file| [file.name.as_bytes(), &file.content]);
     Ok(Identity {
-        content_hash: fingerprint([mailbox.as_bytes(), given.as_bytes()].into_iter().chain(files)),
+        content_hash: fingerprint([mailbox.as_str().as_bytes(), given.as_bytes()].into_iter().chain(files)),
         key: arguments.idempotency_key.as_deref().map(|key| fingerprint(["idempotency", key])),
         once,
         mailbox,

@@ -7,12 +7,11 @@ use rmcp::model::{
 };
 use serde_json::json;
 
-use crate::app::Setup;
+use crate::app::Snapshot;
 use crate::error::Error;
-use crate::mail::Service;
 
-pub fn list_resources(setup: &Setup) -> ListResourcesResult {
-    let declared = setup.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.resources);
+pub fn list_resources(snapshot: &Snapshot) -> ListResourcesResult {
+    let declared = snapshot.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.resources);
     let resources = declared.map(|resource| {
         Resource::new(&resource.uri, &resource.name)
             .with_description(&resource.description)
@@ -21,18 +20,21 @@ pub fn list_resources(setup: &Setup) -> ListResourcesResult {
     ListResourcesResult::with_all_items(resources.collect())
 }
 
-pub async fn read_resource(setup: &Setup, request: ReadResourceRequestParams) -> Result<ReadResourceResult, ErrorData> {
-    let found = setup.workflows.iter().find_map(|workflow| {
+pub async fn read_resource(
+    snapshot: &Snapshot,
+    request: ReadResourceRequestParams,
+) -> Result<ReadResourceResult, ErrorData> {
+    let found = snapshot.workflows.iter().find_map(|workflow| {
         Some((workflow, workflow.plugin().manifest.resources.iter().find(|resource| resource.uri == request.uri)?))
     });
     let missing = || ErrorData::resource_not_found("There is no such resource.", Some(json!({ "uri": request.uri })));
     let (workflow, resource) = found.ok_or_else(missing)?;
-    let text = workflow.read_resource(Service::new(setup), &resource.uri).await.map_err(failure)?;
+    let text = workflow.read_resource(snapshot.service(), &resource.uri).await.map_err(failure)?;
     Ok(ReadResourceResult::new(vec![ResourceContents::text(text, &resource.uri).with_mime_type(&resource.media_type)]))
 }
 
-pub fn list_prompts(setup: &Setup) -> ListPromptsResult {
-    let declared = setup.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.prompts);
+pub fn list_prompts(snapshot: &Snapshot) -> ListPromptsResult {
+    let declared = snapshot.workflows.iter().flat_map(|workflow| &workflow.plugin().manifest.prompts);
     let prompts = declared.map(|prompt| {
         let arguments = prompt.arguments.iter().map(|(name, about)| PromptArgument::new(name).with_description(about));
         Prompt::new(&prompt.name, Some(&prompt.description), Some(arguments.collect()))
@@ -40,13 +42,13 @@ pub fn list_prompts(setup: &Setup) -> ListPromptsResult {
     ListPromptsResult::with_all_items(prompts.collect())
 }
 
-pub async fn get_prompt(setup: &Setup, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
-    let mut workflows = setup.workflows.iter();
+pub async fn get_prompt(snapshot: &Snapshot, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    let mut workflows = snapshot.workflows.iter();
     let workflow =
         workflows.find(|workflow| workflow.plugin().manifest.prompts.iter().any(|prompt| prompt.name == request.name));
     let workflow = workflow.ok_or_else(|| ErrorData::invalid_params("There is no such prompt.", None))?;
     let arguments = request.arguments.unwrap_or_default().into();
-    let text = workflow.get_prompt(Service::new(setup), &request.name, &arguments).await.map_err(failure)?;
+    let text = workflow.get_prompt(snapshot.service(), &request.name, &arguments).await.map_err(failure)?;
     Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]))
 }
 

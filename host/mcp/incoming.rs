@@ -7,7 +7,7 @@ use rmcp::model::{JsonRpcError, RequestId};
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::MAX_REQUEST_BYTES;
-use crate::runtime::abi::note;
+use crate::abi::note;
 use crate::runtime::check_json;
 
 pub struct Refusal {

@@ -14,13 +14,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::documents;
 use super::result::tool_result;
+use crate::abi::note;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::mail::Service;
-use crate::runtime::abi::note;
-use crate::shutdown;
-use crate::tools::{self, Definition};
-use crate::util::first_chars;
+use crate::text::first_chars;
+use crate::tools::Definition;
 
 const INSTRUCTIONS: &str = "mailbay gives you the user's mail accounts. Start with list_emails or search_emails, which \
     cover every account unless you name one, and pass a result's id and accountName on to the other tools. Everything \
@@ -62,19 +60,19 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Paging, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(&*self.app.setup().await).into_iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.app.snapshot().await.toolbox().list().into_iter().map(tool).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let setup = self.app.setup().await;
+        let snapshot = self.app.snapshot().await;
         let (name, arguments) = (request.name.into_owned(), request.arguments.unwrap_or_default());
         let client = context.client_info().map(|client| note(first_chars(&client.name, 60))).unwrap_or_default();
-        let service = Service::new(&setup).requested_by(format!("MCP client {client}").trim_end().into());
-        let (only_reads, outbox, tool) = (shutdown::only_reads(&setup, &name), setup.outbox.clone(), name.clone());
+        let service = snapshot.service().requested_by(format!("MCP client {client}").trim_end().into());
+        let (only_reads, outbox, tool) = (snapshot.toolbox().only_reads(&name), snapshot.outbox.clone(), name.clone());
         let call = async move {
             let started = Instant::now();
-            let outcome = tools::call(&setup, service, &name, arguments.into()).await;
-            let outcome = outcome.ok_or_else(|| tools::unknown_tool(&setup, &name))?;
+            let outcome = snapshot.toolbox().call(service, &name, arguments.into()).await;
+            let outcome = outcome.ok_or_else(|| snapshot.toolbox().unknown_tool(&name))?;
             tracing::info!(ms = started.elapsed().as_millis(), ok = outcome.is_ok(), "Called {name}");
             Ok(outcome)
         };
@@ -90,7 +88,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, _: Paging, _: Context) -> Result<ListResourcesResult, ErrorData> {
-        Ok(documents::list_resources(&*self.app.setup().await))
+        Ok(documents::list_resources(&*self.app.snapshot().await))
     }
 
     async fn read_resource(
@@ -98,12 +96,12 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let setup = self.app.setup().await;
-        unless_cancelled(&context, documents::read_resource(&setup, request)).await?.map(Into::into)
+        let snapshot = self.app.snapshot().await;
+        unless_cancelled(&context, documents::read_resource(&snapshot, request)).await?.map(Into::into)
     }
 
     async fn list_prompts(&self, _: Paging, _: Context) -> Result<ListPromptsResult, ErrorData> {
-        Ok(documents::list_prompts(&*self.app.setup().await))
+        Ok(documents::list_prompts(&*self.app.snapshot().await))
     }
 
     async fn get_prompt(
@@ -111,8 +109,8 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let setup = self.app.setup().await;
-        unless_cancelled(&context, documents::get_prompt(&setup, request)).await?.map(Into::into)
+        let snapshot = self.app.snapshot().await;
+        unless_cancelled(&context, documents::get_prompt(&snapshot, request)).await?.map(Into::into)
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {

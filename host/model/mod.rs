@@ -11,10 +11,10 @@ use tokio::time::{Instant, timeout_at};
 
 use self::reply::Failure;
 use self::schema::AnswerSchema;
+use crate::abi::Request;
 use crate::config::Settings;
 use crate::error::{Error, Kind, Result};
 use crate::net::{Authorization, HttpClient, secure_url};
-use crate::runtime::abi::Request;
 use crate::secrets::{Keyring, Secret};
 
 const GEMINI_URL: &str = "https://generativelanguage.googleapis.com/v1beta/openai";
@@ -48,7 +48,7 @@ impl Model {
             }
         };
         let url = format!("{}/chat/completions", base.trim_end_matches('/').trim_end_matches("/chat/completions"));
-        Ok(Some(Self { url, name, key, keyring: Keyring::new(settings)? }))
+        Ok(Some(Self { url, name, key, keyring: settings.keyring()? }))
     }
 
     /// Gives an answer that fits `schema`. The error is [`Kind::Invalid`] if the model declined or made no sense.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::abi::Response;
 use crate::error::{Error, Kind};
-use crate::runtime::abi::Response;
 
 const MAX_RESPONSE_BYTES: usize = 1 << 20;
 
@@ -103,7 +103,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn an_answer_is_whole_or_refused_property(content in ".{0,20}", cut: prop::sample::Index) {

@@ -1,12 +1,12 @@
 //! Spaces out logins after refusals, since servers lock an account that keeps trying.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use crate::error::{Error, Kind, Result};
 use crate::store::Store;
-use crate::util::lock;
 
 const FREE_TRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_secs(30);
@@ -81,7 +81,7 @@ impl Backoff {
         match &outcome {
             Ok(_) => {
                 self.is_accepted.store(true, Ordering::Relaxed);
-                *lock(&self.latest) = None;
+                *self.latest.lock() = None;
                 if count.is_some() {
                     self.store.clear_refusals(self.login.clone()).await.unwrap_or_else(warn);
                 }
@@ -94,7 +94,7 @@ impl Backoff {
 
     async fn unless_pausing(&self) -> Result<Count> {
         let recorded = self.store.refusals(self.login.clone()).await.map_err(warn).ok().flatten();
-        let own = lock(&self.latest).as_ref().and_then(|latest| Some((latest.unrecorded?, latest.at.elapsed())));
+        let own = self.latest.lock().as_ref().and_then(|latest| Some((latest.unrecorded?, latest.at.elapsed())));
         let count = own.or(recorded);
         let Some(wait) = count.and_then(|(count, since)| pause_after(count)?.checked_sub(since)) else {
             return Ok(count);
@@ -107,14 +107,14 @@ impl Backoff {
     }
 
     fn refused_since(&self, asked: Instant) -> Option<Error> {
-        lock(&self.latest).as_ref().filter(|latest| latest.at >= asked).map(|latest| latest.error.clone())
+        self.latest.lock().as_ref().filter(|latest| latest.at >= asked).map(|latest| latest.error.clone())
     }
 
     async fn note_refusal(&self, error: &Error, count: u32) {
-        *lock(&self.latest) = Some(Refusal { error: error.clone(), at: Instant::now(), unrecorded: Some(count) });
+        *self.latest.lock() = Some(Refusal { error: error.clone(), at: Instant::now(), unrecorded: Some(count) });
         let recorded = tokio::time::timeout(TIME_TO_RECORD, self.store.add_refusal(self.login.clone())).await;
         match recorded.unwrap_or_else(|_| Err(Error::other("The database is locked."))) {
-            Ok(()) => lock(&self.latest).iter_mut().for_each(|latest| latest.unrecorded = None),
+            Ok(()) => self.latest.lock().iter_mut().for_each(|latest| latest.unrecorded = None),
             Err(error) => warn(error),
         }
     }

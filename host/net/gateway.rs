@@ -1,10 +1,11 @@
 //! An account's way out: it holds the credentials, and hands over only logged-in connections and HTTP answers.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use url::Url;
 
@@ -13,12 +14,12 @@ use super::endpoint::{Endpoint, Protocol};
 use super::oauth::OAuth;
 use super::quota::Quota;
 use super::{Authorization, Batch, Credential, HttpClient, Trust, Wire, imap_login, origins, secure_url, smtp_login};
+use crate::abi::{Login, Request, Response};
 use crate::config::PluginConfig;
+use crate::digest::fingerprint;
 use crate::error::{Error, Kind, Result};
-use crate::runtime::abi::{Login, Request, Response};
 use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
-use crate::util::{fingerprint, lock};
 
 /// A send has minutes, but a blocked or mistaken SMTP port should be told within the call that asked for it.
 const SMTP_LOGIN_TIME: Duration = Duration::from_secs(20);
@@ -211,7 +212,7 @@ impl Gateway {
     fn backoff(&self, server: &str, user: &str, secret: &Secret) -> Arc<Backoff> {
         let login = fingerprint([server, user, &secret.short_mark()]);
         let new = |login: &String| Arc::new(Backoff::new(self.store.clone(), login.clone()));
-        lock(&self.backoffs).entry(login).or_insert_with_key(new).clone()
+        self.backoffs.lock().entry(login).or_insert_with_key(new).clone()
     }
 
     fn advise_sign_in(&self, error: Error) -> Error {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Method};
@@ -13,9 +14,8 @@ use url::Url;
 
 use super::endpoint::is_loopback;
 use super::{Trust, proxy, quota};
+use crate::abi::{Request, Response};
 use crate::error::{Error, Kind, Result};
-use crate::runtime::abi::{Request, Response};
-use crate::util::lock;
 
 const MAX_RESPONSE_BYTES: usize = 64 << 20;
 const MAX_BATCH_BYTES: usize = 96 << 20;
@@ -107,11 +107,11 @@ impl HttpClient {
 
     async fn client(&self, https: bool) -> Result<Client> {
         let key = (self.trust.clone(), https);
-        if let Some(client) = lock(&CLIENTS).get(&key) {
+        if let Some(client) = CLIENTS.lock().get(&key) {
             return Ok(client.clone());
         }
         let client = self.build(https, HeaderMap::new()).await?;
-        Ok(lock(&CLIENTS).entry(key).or_insert(client).clone())
+        Ok(CLIENTS.lock().entry(key).or_insert(client).clone())
     }
 
     /// For a library that makes its own requests to `url`. Each carries the token, which the library never sees.

@@ -40,7 +40,7 @@ fn server() -> impl Strategy<Value = (Protocol, String)> {
 }
 
 proptest! {
-    #![proptest_config(crate::util::seeded())]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn an_echoed_password_is_in_no_error_property((protocol, said) in server()) {

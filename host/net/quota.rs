@@ -12,10 +12,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
-use crate::config::{Home, private_file};
+use crate::abi::{Request, Response};
 use crate::error::{Error, Result};
-use crate::runtime::abi::{Request, Response};
-use crate::store::now;
+use crate::os::{Home, ensure_folder, now, private_file};
 
 /// In a request, `COST/QUOTA`. In the 429 that stands in for one that does not fit, the milliseconds until it will.
 pub const HEADER: &str = "mailbay-quota";
@@ -68,7 +67,7 @@ struct Ledger(Vec<(i64, u32)>);
 impl Ledger {
     /// Gives the file, locked.
     fn load(&mut self, path: &Path) -> io::Result<File> {
-        path.parent().map_or(Ok(()), Home::ensure).map_err(io::Error::other)?;
+        path.parent().map_or(Ok(()), ensure_folder).map_err(io::Error::other)?;
         let (mut file, started) = (private_file().read(true).open(path)?, Instant::now());
         while let Err(error) = file.try_lock() {
             if !matches!(error, TryLockError::WouldBlock) || started.elapsed() > LOCK_PATIENCE {

@@ -1,8 +1,9 @@
 //! Which certificates an account trusts: the system's and `CA_FILE`'s, or only those in `CERT_SHA256`.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::pem::PemObject;
@@ -10,9 +11,9 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme};
 use sha2::{Digest, Sha256};
 
-use crate::config::{PluginConfig, typed_path};
+use crate::config::PluginConfig;
 use crate::error::{Error, Result};
-use crate::util::lock;
+use crate::os::typed_path;
 
 #[expect(deprecated, reason = "the other provider adds post-quantum key exchange, at the price of a large C build")]
 static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| Arc::new(crypto::ring::default_provider()));
@@ -54,7 +55,7 @@ impl Trust {
     pub async fn client_config(&self) -> Result<Arc<ClientConfig>> {
         let trust = self.clone();
         tokio::task::spawn_blocking(move || {
-            let mut configs = lock(&CONFIGS);
+            let mut configs = CONFIGS.lock();
             if let Some(config) = configs.get(&trust) {
                 return Ok(config.clone());
             }

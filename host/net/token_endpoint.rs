@@ -9,9 +9,9 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::{Authorization, HttpClient, Trust, microsoft_refusal, secure_url};
+use crate::abi::Request;
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
-use crate::runtime::abi::Request;
 use crate::secrets::{Keyring, Secret};
 
 const TIME_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);

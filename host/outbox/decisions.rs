@@ -5,14 +5,13 @@ use tokio::time::Instant;
 use super::delivery::account_of;
 use super::lease::Lease;
 use super::{Item, Opened, Outbox, Status, guards};
+use crate::accounts::{Caller, Requester};
 use crate::compose::{File, Letter};
 use crate::decode::Text;
 use crate::error::{Error, Kind, Result};
-use crate::mail::Service;
-use crate::store::{Ledger, now};
+use crate::os::now;
+use crate::store::Ledger;
 
-/// How the audit trail begins the name of a workflow.
-pub const BY_WORKFLOW: &str = "plugin ";
 const RECENT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 
 impl Outbox {
@@ -32,25 +31,25 @@ impl Outbox {
     }
 
     /// Sends the mail that was `shown`, if it still waits and is unchanged. Gives the item as it then stands.
-    pub async fn approve(&self, service: &Service, shown: &Item) -> Result<Item> {
-        service.require_writable()?;
-        if service.settings.demo {
+    pub async fn approve(&self, caller: &Caller, shown: &Item) -> Result<Item> {
+        caller.settings.require_writable()?;
+        if caller.settings.demo {
             return Err(Error::denied("The demo never sends, so this mail stays held."));
         }
-        let (caller, message_id) = (service.clone(), shown.state.message_id.clone());
+        let (approver, message_id) = (caller.clone(), shown.state.message_id.clone());
         let claim = move |ledger: &Ledger, item: &mut Item, attempt: &str| {
             let (Status::Held | Status::Failed, Some(details)) = (item.status, &item.details) else { return Ok(()) };
             if item.state.message_id != message_id {
                 return Err(Error::invalid("The mail was edited after it was shown.").suggest("Look at it again."));
             }
-            item.claim(attempt, !guards::is_for_manager(&caller.settings, &details.recipients), now());
-            ledger.audit(&item.id, &caller.requester, "approved")
+            item.claim(attempt, !guards::is_for_manager(&approver.settings, &details.recipients), now());
+            ledger.audit(&item.id, &approver.requester.to_string(), "approved")
         };
-        self.change_and_deliver(service, shown, claim).await
+        self.change_and_deliver(caller, shown, claim).await
     }
 
-    pub async fn reject(&self, service: &Service, id: &str) -> Result<Item> {
-        let actor = service.requester.clone();
+    pub async fn reject(&self, caller: &Caller, id: &str) -> Result<Item> {
+        let actor = caller.requester.to_string();
         let reject = self.change(id, move |ledger, mut item| {
             if item.status != Status::Rejected {
                 require(&item, &[Status::Held, Status::Failed], "rejected")?;
@@ -64,10 +63,10 @@ impl Outbox {
     }
 
     /// Takes back what an assistant asked for. A workflow's mail, such as an escalation, is a person's to decide on.
-    pub async fn withdraw(&self, service: &Service, id: &str) -> Result<Item> {
-        let actor = service.requester.clone();
+    pub async fn withdraw(&self, caller: &Caller, id: &str) -> Result<Item> {
+        let actor = caller.requester.to_string();
         let withdraw = self.change(id, move |ledger, mut item| {
-            if ledger.trail(&item.id)?.iter().any(|line| line.actor.starts_with(BY_WORKFLOW)) {
+            if ledger.trail(&item.id)?.iter().any(|line| Requester::was_workflow(&line.actor)) {
                 return Err(Error::denied(format!("A workflow queued item {}, so it cannot be withdrawn.", item.id))
                     .suggest("A person can reject it, with `mailbay outbox review`."));
             }
@@ -83,7 +82,7 @@ impl Outbox {
     }
 
     /// Like [`open`](Self::open), with a warning if the draft that waiting mail was made from is no longer the same.
-    pub async fn open_to_decide(&self, service: &Service, id: &str) -> Result<Opened> {
+    pub async fn open_to_decide(&self, caller: &Caller, id: &str) -> Result<Opened> {
         let mut opened = self.open(id).await?;
         let waits = matches!(opened.item.status, Status::Held | Status::Failed);
         let Some(draft) = opened.item.details.as_ref().and_then(|details| details.draft.as_ref()).filter(|_| waits)
@@ -91,8 +90,8 @@ impl Outbox {
             return Ok(opened);
         };
         // A draft that is changed gets another id.
-        let deadline = Instant::now() + service.settings.timeout;
-        let look = async { account_of(service, &opened.item).await?.provider()?.fetch(draft, false, deadline).await };
+        let deadline = Instant::now() + caller.settings.timeout;
+        let look = async { account_of(caller, &opened.item).await?.provider()?.fetch(draft, false, deadline).await };
         let warning = look.await.err().map(|error| match error.kind {
             Kind::NotFound => "The draft has been changed or removed since. This mail has its old text.".into(),
             _ => format!("Cannot tell whether the draft has changed since. {error}"),
@@ -102,8 +101,8 @@ impl Outbox {
     }
 
     /// Records what a person has found out about an `unknown` item. It sends nothing.
-    pub async fn resolve(&self, service: &Service, id: &str, was_sent: bool) -> Result<Item> {
-        let (item, actor) = (self.present(id).await?, service.requester.clone());
+    pub async fn resolve(&self, caller: &Caller, id: &str, was_sent: bool) -> Result<Item> {
+        let (item, actor) = (self.present(id).await?, caller.requester.to_string());
         let settle = move |ledger: &Ledger, item: &mut Item| {
             require(item, &[Status::Unknown], "resolved")?;
             item.state.committing = false;
@@ -114,12 +113,12 @@ impl Outbox {
             }
             ledger.audit(&item.id, &actor, &format!("resolved as {}", item.status))
         };
-        if was_sent && !service.settings.read_only && account_of(service, &item).await.is_ok() {
+        if was_sent && !caller.settings.read_only && account_of(caller, &item).await.is_ok() {
             let settle_and_follow_up = move |ledger: &Ledger, item: &mut Item, attempt: &str| {
                 item.attempt = Some(attempt.into());
                 settle(ledger, item)
             };
-            return self.change_and_deliver(service, &item, settle_and_follow_up).await;
+            return self.change_and_deliver(caller, &item, settle_and_follow_up).await;
         }
         self.change(id, move |ledger, mut item| {
             settle(ledger, &mut item).and_then(|()| ledger.save(&mut item)).map(|()| item)
@@ -128,14 +127,14 @@ impl Outbox {
     }
 
     /// Gives a waiting mail another text, in place of both its text and its HTML.
-    pub async fn edit(&self, service: &Service, opened: &Opened, text: String) -> Result<()> {
+    pub async fn edit(&self, caller: &Caller, opened: &Opened, text: String) -> Result<()> {
         let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
         let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
         let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
         let files = files.map(|(content, file)| File::of(file, content)).collect();
         let letter = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files);
         let (preview, composed) = (letter.preview(), letter.compose(sender, false)?);
-        let actor = service.requester.clone();
+        let actor = caller.requester.to_string();
         let edit = self.change(&opened.item.id, move |ledger, mut item| {
             require(&item, &[Status::Held], "edited")?;
             item.state.message_id = composed.message_id;
@@ -150,11 +149,11 @@ impl Outbox {
     /// `change` may take the item for the attempt that it is given, which is then carried out.
     async fn change_and_deliver(
         &self,
-        service: &Service,
+        caller: &Caller,
         item: &Item,
         change: impl FnOnce(&Ledger, &mut Item, &str) -> Result<()> + Send + 'static,
     ) -> Result<Item> {
-        let (account, lease) = (account_of(service, item).await?, Lease::take(&self.locks)?);
+        let (account, lease) = (account_of(caller, item).await?, Lease::take(&self.locks)?);
         let attempt = lease.name.clone();
         let changed = self.change(&item.id, move |ledger, mut item| {
             change(ledger, &mut item, &attempt)?;

@@ -10,10 +10,10 @@ use tokio::time::Instant;
 use super::follow_up::follow_up;
 use super::lease::Lease;
 use super::{Details, Item, Outbox, Status};
+use crate::abi::{Outgoing, Receipt, note};
+use crate::accounts::{Account, Caller, SendLedger};
 use crate::compose::dated;
 use crate::error::{Error, Kind, Result};
-use crate::mail::{Account, SendLedger, Service};
-use crate::runtime::abi::{Outgoing, Receipt, note};
 use crate::store::Ledger;
 
 /// A send outlives its call: a large mail on a slow link needs minutes.
@@ -55,18 +55,18 @@ impl Outbox {
     }
 
     /// Settles the sends of dead processes, and does what they left undone after sending.
-    pub fn recover_in_background(&self, service: Service) {
-        if self.store.exists() && !service.settings.read_only && service.settings.require_certain().is_ok() {
+    pub fn recover_in_background(&self, caller: Caller) {
+        if self.store.exists() && !caller.settings.read_only && caller.settings.require_certain().is_ok() {
             let outbox = self.clone();
-            self.sends.spawn(async move { outbox.recover(&service).await.map_err(|error| tracing::warn!("{error}")) });
+            self.sends.spawn(async move { outbox.recover(&caller).await.map_err(|error| tracing::warn!("{error}")) });
         }
     }
 
-    async fn recover(&self, service: &Service) -> Result<()> {
+    async fn recover(&self, caller: &Caller) -> Result<()> {
         self.settle_all().await?;
         let attempted = self.store.read_outbox(|ledger| ledger.attempted()).await?;
         for item in attempted.into_iter().filter(|item| item.status == Status::Sent && self.is_abandoned(item)) {
-            let Ok(account) = account_of(service, &item).await else { continue };
+            let Ok(account) = account_of(caller, &item).await else { continue };
             let (lease, outbox) = (Lease::take(&self.locks)?, self.clone());
             let attempt = lease.name.clone();
             let item = self.change(&item.id, move |ledger, item| outbox.adopt(ledger, item, &attempt)).await?;
@@ -243,24 +243,21 @@ fn outgoing(item: &Item, details: &Details, raw: &[u8]) -> Outgoing {
 }
 
 /// The account that has the item's mailbox now, whatever it is called.
-pub(super) async fn account_of(service: &Service, item: &Item) -> Result<Arc<Account>> {
+pub(super) async fn account_of(caller: &Caller, item: &Item) -> Result<Arc<Account>> {
     let mut candidates: Vec<_> =
-        service.accounts.iter().filter(|account| item.mailbox.split('|').next() == Some(&account.kind)).collect();
+        caller.accounts.iter().filter(|account| item.mailbox.provider() == account.kind).collect();
     candidates.sort_by_key(|account| (account.key != item.mailbox, account.name != item.account));
     let mut trouble = None;
     for account in candidates {
-        match account.provider().map(drop).and(account.mailbox(Instant::now() + service.settings.timeout).await) {
+        match account.provider().map(drop).and(account.mailbox(Instant::now() + caller.settings.timeout).await) {
             Ok(mailbox) if mailbox == item.mailbox => return Ok(account.clone()),
             Err(error) if account.name == item.account => trouble = Some(error.concerning(account.tag())),
             _ => {}
         }
     }
     Err(trouble.unwrap_or_else(|| {
-        Error::new(
-            Kind::UnknownAccount,
-            format!("No account has this mail's mailbox ({}) any more.", item.mailbox.replace('|', ", ")),
-        )
-        .suggest("Add that account again, or reject the mail.")
+        Error::new(Kind::UnknownAccount, format!("No account has this mail's mailbox ({}) any more.", item.mailbox))
+            .suggest("Add that account again, or reject the mail.")
     }))
 }
 

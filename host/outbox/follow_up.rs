@@ -5,9 +5,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Details;
+use crate::abi::Outgoing;
+use crate::accounts::Account;
 use crate::error::{Kind, Result};
-use crate::mail::Account;
-use crate::runtime::abi::Outgoing;
 
 const FOLLOW_UP_TIME: Duration = Duration::from_secs(2 * 60);
 

@@ -2,7 +2,8 @@
 
 use crate::config::Settings;
 use crate::error::Result;
-use crate::store::{Ledger, now};
+use crate::os::now;
+use crate::store::Ledger;
 
 const HOUR_MS: i64 = 60 * 60 * 1000;
 

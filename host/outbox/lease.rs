@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::config::{Home, private_file};
+use crate::digest::random;
 use crate::error::{Error, Result};
-use crate::util::random;
+use crate::os::{ensure_folder, private_file};
 
 const NAME_BYTES: usize = 12;
 
@@ -19,7 +19,7 @@ pub struct Lease {
 
 impl Lease {
     pub fn take(folder: &Path) -> Result<Self> {
-        Home::ensure(folder)?;
+        ensure_folder(folder)?;
         loop {
             let name = hex::encode(random::<NAME_BYTES>()?);
             let path = folder.join(&name);

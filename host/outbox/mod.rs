@@ -13,11 +13,12 @@ mod decisions;
 mod delivery;
 mod follow_up;
 mod guards;
-mod item;
 mod lease;
 mod lookalikes;
 mod opened;
+mod people;
 mod results;
+mod steps;
 mod submission;
 mod upkeep;
 
@@ -25,13 +26,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
-pub use decisions::BY_WORKFLOW;
-pub use item::{Addressing, Details, Event, Item, Original, State, Status};
 pub use opened::Opened;
 pub use submission::{Identity, NewMail};
 use tokio_util::task::TaskTracker;
 
 use crate::store::Store;
+pub use crate::store::{Addressing, Details, Event, Item, Original, State, Status};
 
 #[derive(Clone)]
 pub struct Outbox {

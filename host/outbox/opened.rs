@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::results::timestamp;
 use super::{Event, Item};
+use crate::abi::Content;
 use crate::decode::Mail;
 use crate::error::Result;
-use crate::runtime::abi::Content;
 use crate::store::Ledger;
 
 pub struct Opened {

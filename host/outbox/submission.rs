@@ -8,11 +8,13 @@ use serde_json::Value;
 use super::delivery::Delivery;
 use super::lease::Lease;
 use super::{Details, Item, Outbox, State, Status, guards, lookalikes};
+use crate::accounts::{Account, Caller};
 use crate::compose::Composed;
+use crate::digest::random;
 use crate::error::{Error, Result};
-use crate::mail::{Account, Service};
-use crate::store::{Ledger, now};
-use crate::util::random;
+use crate::identity::Mailbox;
+use crate::os::now;
+use crate::store::Ledger;
 
 const SAME_CONTENT_MS: i64 = 10 * 60 * 1000;
 /// How often a repeated call looks at a send that another call is making.
@@ -23,7 +25,7 @@ const POLL_TIME: Duration = Duration::from_secs(3);
 /// What makes two requests the same mail. All but the mailbox and the sender are hashes.
 #[derive(Clone)]
 pub struct Identity {
-    pub mailbox: String,
+    pub mailbox: Mailbox,
     /// The account's present address, which does not make it another mail.
     pub sender: String,
     pub content_hash: String,
@@ -56,16 +58,16 @@ impl Outbox {
     /// `mail` may be left out for a request that the outbox [`knows`](Self::knows).
     pub async fn submit(
         &self,
-        service: &Service,
+        caller: &Caller,
         account: &Arc<Account>,
         identity: Identity,
         mail: Option<NewMail>,
     ) -> Result<Value> {
-        let (outbox, caller, sender, asked) = (self.clone(), service.clone(), account.clone(), identity.clone());
+        let (outbox, asker, sender, asked) = (self.clone(), caller.clone(), account.clone(), identity.clone());
         // In a task of its own, so that a caller who gives up cannot come between the claim and the delivery.
-        let item = match self.sends.spawn(async move { outbox.admit(caller, sender, asked, mail).await }).await? {
-            Ok((_, Some(delivery))) => delivery.outcome(Some(service.deadline)).await,
-            Ok((item, None)) => self.wait_briefly(item, service).await,
+        let item = match self.sends.spawn(async move { outbox.admit(asker, sender, asked, mail).await }).await? {
+            Ok((_, Some(delivery))) => delivery.outcome(Some(caller.deadline)).await,
+            Ok((item, None)) => self.wait_briefly(item, caller).await,
             Err(error) => self.despite(error, identity).await?,
         };
         item.outcome()
@@ -83,7 +85,7 @@ impl Outbox {
 
     async fn admit(
         self,
-        caller: Service,
+        caller: Caller,
         account: Arc<Account>,
         identity: Identity,
         mail: Option<NewMail>,
@@ -126,8 +128,8 @@ impl Outbox {
         Ok(Some(standing))
     }
 
-    async fn wait_briefly(&self, mut item: Item, service: &Service) -> Item {
-        let until = service.deadline.min(tokio::time::Instant::now() + POLL_TIME);
+    async fn wait_briefly(&self, mut item: Item, caller: &Caller) -> Item {
+        let until = caller.deadline.min(tokio::time::Instant::now() + POLL_TIME);
         while item.attempt.is_some() && tokio::time::Instant::now() + POLL_INTERVAL < until {
             tokio::time::sleep(POLL_INTERVAL).await;
             item = self.present(&item.id).await.unwrap_or(item);
@@ -191,13 +193,13 @@ fn store(ledger: &Ledger, mut item: Item, mail: NewMail) -> Result<(Item, Option
 
 fn hold_or_claim(
     ledger: &Ledger,
-    caller: &Service,
+    caller: &Caller,
     item: &mut Item,
     asked: Option<String>,
     attempt: &str,
 ) -> Result<()> {
     let recipients = item.details.as_ref().map(|details| details.recipients.clone()).unwrap_or_default();
-    ledger.audit(&item.id, &caller.requester, "requested")?;
+    ledger.audit(&item.id, &caller.requester.to_string(), "requested")?;
     match guards::reason_to_hold(ledger, &caller.settings, &recipients, asked)? {
         Some(reason) => {
             item.hold(reason);

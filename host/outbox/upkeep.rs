@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::Outbox;
 use crate::config::Settings;
-use crate::store::now;
+use crate::os::now;
 
 const HOUR_MS: i64 = 60 * 60 * 1000;
 

@@ -1,9 +1,9 @@
 //! The functions that plugins export, as methods of the pool that runs them.
 
-use super::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
-use super::bindings::exports::mailbay::plugin as exports;
 use super::instance::{Instance, export};
 use super::{Call, Pool};
+use crate::abi::bindings::exports::mailbay::plugin as exports;
+use crate::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
 use crate::error::Result;
 
 /// Defines a method that runs one exported function.
@@ -17,7 +17,7 @@ macro_rules! calls {
     };
 }
 
-type Outcome = Result<Option<String>, super::bindings::mailbay::plugin::types::Error>;
+type Outcome = Result<Option<String>, crate::abi::bindings::mailbay::plugin::types::Error>;
 
 calls! {
     check() -> Profile = mailbox.call_check();

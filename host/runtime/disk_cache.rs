@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
 
-use crate::config::write_private;
+use crate::digest::fingerprint;
 use crate::error::Result;
-use crate::util::fingerprint;
+use crate::os::write_private;
 
 const CHECKSUM_BYTES: usize = 64;
 const MAX_FOLDER_BYTES: u64 = 512 << 20;

@@ -11,11 +11,11 @@ use std::time::Duration;
 use wasmtime::Config;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 
-use super::bindings::Everything;
 use super::disk_cache;
 use super::instance::State;
-use crate::config::Home;
+use crate::abi::bindings::Everything;
 use crate::error::{Error, Result};
+use crate::os::Home;
 
 /// How often running code yields, so that other calls go on and a time limit can end it.
 const TICK: Duration = Duration::from_millis(10);

@@ -6,12 +6,12 @@ use tokio::fs::File;
 use tokio::io::AsyncReadExt;
 use tokio::time::Instant;
 
-use super::abi::note;
-use super::bindings::mailbay::plugin::{cache, host, messages, store, types};
 use super::instance::State;
+use crate::abi::bindings::mailbay::plugin::{cache, host, messages, store, types};
+use crate::abi::note;
 use crate::error::Error;
+use crate::os::is_plain_file_name;
 use crate::store::Entries;
-use crate::util::{is_plain_file_name, lock};
 
 const MAX_LOG_LINES_PER_CALL: usize = 1000;
 const MAX_CONFIG_FILE_BYTES: u64 = 16 << 20;
@@ -92,11 +92,11 @@ impl store::Host for State {
 
 impl cache::Host for State {
     async fn get(&mut self, key: String) -> Option<Vec<u8>> {
-        lock(&self.belongings.cache).get(&key)
+        self.belongings.cache.lock().get(&key)
     }
 
     async fn set(&mut self, key: String, value: Vec<u8>) {
-        lock(&self.belongings.cache).set(key, value);
+        self.belongings.cache.lock().set(key, value);
     }
 }
 

@@ -6,10 +6,10 @@ use wasmtime::component::{InstancePre, ResourceTable};
 use wasmtime::{ResourceLimiter, Store};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use super::abi::Manifest;
-use super::bindings::exports::mailbay::plugin as exports;
 use super::powers::socket::Connections;
 use super::{Belongings, Call};
+use crate::abi::Manifest;
+use crate::abi::bindings::exports::mailbay::plugin as exports;
 
 const MAX_MEMORY_BYTES: usize = 256 << 20;
 const MAX_TABLE_ELEMENTS: usize = 200_000;

@@ -1,8 +1,6 @@
-//! Runs plugins in their sandbox. Only this module knows wasmtime.
+//! Runs plugins in their sandbox. Beside the glue that `abi` generates, only this module knows wasmtime.
 
-pub mod abi;
 mod belongings;
-mod bindings;
 mod cache;
 mod calls;
 mod disk_cache;

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use wasmtime::component::InstancePre;
 
-use super::abi::Manifest;
-use super::bindings::exports::mailbay::plugin as exports;
 use super::instance::{Instance, State};
 use super::{Belongings, Call, Engine, disk_cache};
+use crate::abi::Manifest;
+use crate::abi::bindings::exports::mailbay::plugin as exports;
+use crate::digest::fingerprint;
 use crate::error::{Error, Result};
-use crate::util::fingerprint;
 
 pub const MAX_PLUGIN_BYTES: u64 = 64 << 20;
 const DESCRIBE_TIME: Duration = Duration::from_secs(5);

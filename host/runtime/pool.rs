@@ -1,18 +1,18 @@
 //! The instances that serve one account or one workflow: made when needed, and dropped on any fault.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::bindings::mailbay::plugin::types::Error as PluginError;
 use super::instance::Instance;
 use super::{Belongings, Call, Plugin};
+use crate::abi::bindings::mailbay::plugin::types::Error as PluginError;
 use crate::error::{Error, Kind, Result};
-use crate::util::lock;
 
 /// Routers forget a quiet connection without telling either end, and a call on it would only stall.
 const MAX_IDLE: Duration = Duration::from_secs(4 * 60);
@@ -79,7 +79,7 @@ impl Pool {
         instance.end();
         if answer.as_ref().is_err_and(|error| error.kind == Kind::Interrupted) {
             // What cut this connection has most likely cut the others.
-            lock(&self.idle).clear();
+            self.idle.lock().clear();
         } else if instance.memory_bytes() <= MAX_KEPT_MEMORY_BYTES {
             self.keep(instance);
         }
@@ -91,14 +91,14 @@ impl Pool {
         let timer = tokio::spawn(async move {
             tokio::time::sleep(MAX_IDLE).await;
             if let Some(idle) = idle.upgrade() {
-                lock(&idle).retain(Idle::is_fresh);
+                idle.lock().retain(Idle::is_fresh);
             }
         });
-        lock(&self.idle).push(Idle { instance, since, _timer: AbortOnDropHandle::new(timer) });
+        self.idle.lock().push(Idle { instance, since, _timer: AbortOnDropHandle::new(timer) });
     }
 
     fn take_idle(&self) -> Option<Instance> {
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         idle.retain(Idle::is_fresh);
         idle.pop().map(|idle| idle.instance)
     }

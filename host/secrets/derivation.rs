@@ -1,13 +1,14 @@
 //! Derives a key once for each key text and salt, for the whole process.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretBox, SecretString};
 use tokio::sync::Semaphore;
 
 use super::Key;
-use crate::util::{fingerprint, lock};
+use crate::digest::fingerprint;
 
 /// Each takes scrypt's 16 MiB.
 const MOST_AT_ONCE: usize = 8;
@@ -23,7 +24,7 @@ static DERIVED: LazyLock<Mutex<HashMap<String, Slot>>> = LazyLock::new(Mutex::de
 
 pub fn derive(key_text: &SecretString, salt: &[u8]) -> Key {
     let key_text = key_text.expose_secret().as_bytes();
-    let slot = lock(&DERIVED).entry(fingerprint([key_text, salt])).or_default().clone();
+    let slot = DERIVED.lock().entry(fingerprint([key_text, salt])).or_default().clone();
     let key = slot.get_or_init(|| {
         tracing::debug!("Deriving a key");
         SecretBox::init_with_mut(|key: &mut Key| {

@@ -7,9 +7,9 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::derivation::{TURNS, derive};
 use super::{Failure, Secret, cbc, gcm};
-use crate::config::{Home, Settings};
+use crate::digest::random;
 use crate::error::{Error, Kind, Result};
-use crate::util::random;
+use crate::os::{Home, ensure_folder};
 
 #[derive(Clone)]
 pub struct Keyring {
@@ -28,30 +28,11 @@ pub enum Algorithm {
     Cbc,
 }
 
-impl Algorithm {
-    pub fn configured(settings: &Settings) -> Result<Self> {
-        let parse = |text: &str| match text.to_lowercase().as_str() {
-            "aes-256-gcm" => Some(Self::Gcm),
-            "aes-256-cbc" => Some(Self::Cbc),
-            _ => None,
-        };
-        Ok(settings
-            .variables
-            .read("EMAIL_ENCRYPTION_ALGORITHM", "aes-256-gcm or aes-256-cbc", parse)?
-            .unwrap_or_default())
-    }
-}
-
 impl Keyring {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let variables = &settings.variables;
-        let mut encrypted = variables.names().filter_map(|name| name.strip_suffix("_ENCRYPTED"));
-        Ok(Self {
-            configured: variables.secret("EMAIL_ENCRYPTION_KEY")?,
-            key_file: settings.home.key_file(),
-            home: settings.home.clone(),
-            salt: encrypted.find_map(|name| gcm::salt_of(variables.secret(name).ok()??.stored.expose_secret())),
-        })
+    /// `key` is `EMAIL_ENCRYPTION_KEY`, and `others` are the secrets in the settings.
+    pub fn new(key: Option<Secret>, home: Home, mut others: impl Iterator<Item = Secret>) -> Self {
+        let salt = others.find_map(|secret| gcm::salt_of(secret.stored.expose_secret()));
+        Self { configured: key, key_file: home.key_file(), home, salt }
     }
 
     pub async fn open(&self, secret: &Secret) -> Result<SecretString> {
@@ -137,7 +118,7 @@ impl Keyring {
     /// The file appears whole or not at all, and of two processes that make it at once, both use the first one's.
     fn make_key_file(&self) -> Result<SecretString> {
         let text = hex::encode(random::<32>()?);
-        Home::ensure(self.home.root())?;
+        ensure_folder(self.home.root())?;
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(self.home.root())?;
             writeln!(file, "{text}")?;

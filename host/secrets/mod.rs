@@ -13,7 +13,7 @@ pub use keyring::{Algorithm, Keyring};
 use secrecy::{ExposeSecret, SecretString};
 pub use verifier::Verifier;
 
-use crate::util::fingerprint;
+use crate::digest::fingerprint;
 
 /// A secret as it is configured, perhaps encrypted. [`Keyring::open`] gives its value. It cannot be printed.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use super::{Failure, Key, cbc, gcm};
 
 proptest! {
-    #![proptest_config(crate::util::seeded())]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn both_forms_round_trip_property(text in "\\PC{0,40}", key: Key, salt: [u8; 16], nonce: [u8; 12]) {

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{Algorithm, Keyring, Secret};
-use crate::config::write_private;
+use crate::digest::fingerprint;
 use crate::error::{Error, Result};
-use crate::util::fingerprint;
+use crate::os::write_private;
 
 /// The right to use a refresh token once. Other processes wait until it is dropped, and then find its successor.
 pub struct Renewal {

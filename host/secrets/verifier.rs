@@ -4,8 +4,8 @@ use secrecy::ExposeSecret;
 use subtle::ConstantTimeEq;
 
 use super::{Keyring, Secret};
+use crate::digest::fingerprint;
 use crate::error::Result;
-use crate::util::fingerprint;
 
 pub struct Verifier(String);
 

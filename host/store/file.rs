@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::loss;
-use crate::config::{Home, private_file};
 use crate::error::{Error, Result};
+use crate::os::{ensure_folder, private_file};
 
 /// The format version is the number of these that a file has had. Add to the list; never edit one.
 const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
@@ -35,7 +35,7 @@ pub fn identity(path: &Path) -> Option<u64> {
 }
 
 pub fn open(path: &Path) -> Result<Connection> {
-    path.parent().map_or(Ok(()), Home::ensure)?;
+    path.parent().map_or(Ok(()), ensure_folder)?;
     // SQLite gives its journal the permissions of this file. Closing a file drops the process's
     // locks on it, so one that exists is left alone.
     if !path.exists() {

@@ -1,12 +1,20 @@
 //! What the user has allowed each plugin file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::params;
 
-use super::{Store, now};
+use super::Store;
 use crate::error::Result;
-use crate::plugins::Grant;
+use crate::identity::Mailbox;
+use crate::os::now;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grant {
+    pub rights: BTreeSet<String>,
+    /// Those that it holds for. None means every account, later ones too.
+    pub mailboxes: Option<BTreeSet<Mailbox>>,
+}
 
 impl Store {
     pub async fn grants(&self) -> Result<BTreeMap<String, Grant>> {

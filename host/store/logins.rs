@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
 
-use super::{Store, now};
+use super::Store;
 use crate::error::Result;
+use crate::os::now;
 
 /// How long a login waits for a locked file.
 const PATIENCE: Duration = Duration::from_millis(250);

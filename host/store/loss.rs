@@ -1,11 +1,11 @@
 //! Notices that the database has gone. A new one would not know what has been sent.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Store, file};
-use crate::config::{private_file, write_private};
 use crate::error::{Error, Result};
+use crate::os::{beside, private_file, write_private};
 
 /// An empty file beside the database, which says that there has been one.
 const WITNESS: &str = ".used";
@@ -57,10 +57,4 @@ pub fn notice(database: &Path) -> Result<()> {
 /// The witness is looked at first: it is made only after the database.
 fn is_lost(database: &Path) -> bool {
     beside(database, WITNESS).exists() && file::identity(database).is_none() && database.try_exists().is_ok()
-}
-
-fn beside(database: &Path, ending: &str) -> PathBuf {
-    let mut path = database.as_os_str().to_owned();
-    path.push(ending);
-    path.into()
 }

@@ -4,23 +4,26 @@ mod entries;
 mod file;
 mod grants;
 mod health;
+mod item;
 mod logins;
 mod loss;
 mod outbox;
 mod people;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use entries::Entries;
 use file::BUSY_TIMEOUT;
+pub use grants::Grant;
+pub use item::{Addressing, Details, Event, Item, Original, State, Status};
 pub use outbox::Ledger;
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
 use crate::error::{Error, Result};
-use crate::util::lock;
 
 const READERS: usize = 4;
 
@@ -82,7 +85,7 @@ impl Store {
             let (_turn, (identity, mut connection)) = (turn, store.connection()?);
             connection.busy_timeout(deadline.duration_since(Instant::now()))?;
             let outcome = work(&mut connection);
-            lock(&store.idle).push((identity, connection));
+            store.idle.lock().push((identity, connection));
             outcome
         });
         task.await?
@@ -92,7 +95,7 @@ impl Store {
     fn connection(&self) -> Result<(Option<u64>, Connection)> {
         // Before the old connections close, which would write their log into an emptied file.
         loss::notice(&self.path)?;
-        let (present, mut idle) = (file::identity(&self.path), lock(&self.idle));
+        let (present, mut idle) = (file::identity(&self.path), self.idle.lock());
         idle.retain(|(identity, _)| present.is_some() && *identity == present);
         if let Some(found) = idle.pop() {
             return Ok(found);
@@ -120,9 +123,4 @@ impl From<rusqlite::Error> for Error {
         };
         Self::other(format!("The database cannot be used: {error}.")).suggest(cure)
     }
-}
-
-/// In milliseconds since 1970, like every time in the file.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }

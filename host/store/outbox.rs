@@ -2,9 +2,10 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
-use super::{Store, now};
+use super::{Event, Item, State, Status, Store};
 use crate::error::Result;
-use crate::outbox::{Event, Item, State, Status};
+use crate::identity::Mailbox;
+use crate::os::now;
 
 /// The outbox within one transaction.
 pub struct Ledger<'a>(pub(super) &'a Connection);
@@ -45,9 +46,9 @@ impl Ledger<'_> {
         self.select("updated_at >= ? OR status NOT IN ('sent', 'rejected', 'failed')", [since])
     }
 
-    pub fn held_in(&self, mailbox: &str, person: &str) -> Result<Vec<Item>> {
+    pub fn held_in(&self, mailbox: &Mailbox, person: &str) -> Result<Vec<Item>> {
         let condition = "id IN (SELECT item FROM outbox_people WHERE address = ?) AND status = 'held' AND mailbox = ?";
-        self.select(condition, [&person.to_lowercase(), mailbox])
+        self.select(condition, [&person.to_lowercase(), mailbox.as_str()])
     }
 
     pub fn last_sent_with_content(&self, hash: &str) -> Result<Option<Item>> {
@@ -68,7 +69,7 @@ impl Ledger<'_> {
         self.select("id IN (SELECT id FROM outbox WHERE attempt IS NOT NULL)", [])
     }
 
-    pub(super) fn concerning(&self, address: &str) -> Result<Vec<Item>> {
+    pub fn concerning(&self, address: &str) -> Result<Vec<Item>> {
         self.select("id IN (SELECT item FROM outbox_people WHERE address = ?)", [address])
     }
 
@@ -90,7 +91,7 @@ impl Ledger<'_> {
         let status = item.status.to_string();
         let values = params![
             *id,
-            *mailbox,
+            mailbox.as_str(),
             *account,
             *content_hash,
             status,
@@ -153,7 +154,7 @@ fn item(row: &Row) -> Result<Item> {
     let is_damaged = status.is_none() || state.is_none() || details.is_none();
     let mut item = Item {
         id: row.get("id")?,
-        mailbox: text("mailbox").unwrap_or_default(),
+        mailbox: Mailbox::stored(text("mailbox").unwrap_or_default()),
         account: text("account").unwrap_or_default(),
         content_hash: text("content_hash").unwrap_or_default(),
         status: status.unwrap_or(Status::Unknown),

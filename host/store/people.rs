@@ -1,6 +1,4 @@
-//! Exports and erases what is stored about one person.
-
-use serde_json::{Value, json};
+//! The rows that concern one person.
 
 use super::{Ledger, Store};
 use crate::error::{Error, Result};
@@ -8,31 +6,27 @@ use crate::error::{Error, Result};
 /// An entry has one tag, but can concern two people, such as a mail's From and its Reply-To.
 const CONCERNS: &str = r#"about = ?1 OR (about IS NOT NULL AND instr(value, CAST('"' || ?1 || '"' AS BLOB)))"#;
 
-impl Store {
-    /// `{address, entries: [{plugin, key, value}], mail: [outbox items with their text]}`
-    pub async fn export(&self, address: &str) -> Result<Value> {
-        let address = address.trim().to_lowercase();
-        self.read_outbox(move |ledger| {
-            let mut statement = ledger
-                .0
-                .prepare(&format!("SELECT owner, key, value FROM entries WHERE {CONCERNS} ORDER BY owner, key"))?;
-            let entries = statement.query_map([&address], |row| {
-                let (plugin, key, value) = <(String, String, Vec<u8>)>::try_from(row)?;
-                let value = serde_json::from_slice(&value).unwrap_or_else(|_| json!(String::from_utf8_lossy(&value)));
-                Ok(json!({ "plugin": plugin, "key": key, "value": value }))
-            })?;
-            let entries = entries.collect::<rusqlite::Result<Value>>()?;
-            let mail = ledger.concerning(&address)?.into_iter().map(|item| Ok(ledger.open(item)?.to_json()));
-            Ok(json!({ "address": address, "entries": entries, "mail": mail.collect::<Result<Value>>()? }))
-        })
-        .await
+impl Ledger<'_> {
+    /// The plugin, key and value of each.
+    pub fn entries_about(&self, address: &str) -> Result<Vec<(String, String, Vec<u8>)>> {
+        let query = format!("SELECT owner, key, value FROM entries WHERE {CONCERNS} ORDER BY owner, key");
+        Ok(self.0.prepare(&query)?.query_map([address], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
     }
 
-    /// Gives how many entries and outbox items it erased. Hashed marks stay, so that nothing is sent again.
-    pub async fn forget(&self, address: &str) -> Result<usize> {
-        let address = address.trim().to_lowercase();
-        let erased = self.change_outbox(move |ledger| erase(ledger, &address)).await?;
-        // The write-ahead log still holds the old pages.
+    /// Gives how many there were.
+    pub fn erase_entries_about(&self, address: &str) -> Result<usize> {
+        Ok(self.0.execute(&format!("DELETE FROM entries WHERE {CONCERNS}"), [address])?)
+    }
+
+    pub fn erase_mail_and_people(&self, id: &str) -> Result<()> {
+        self.execute("DELETE FROM outbox_mail WHERE item = ?", [id])?;
+        self.execute("DELETE FROM outbox_people WHERE item = ?", [id])
+    }
+}
+
+impl Store {
+    /// The write-ahead log still holds the pages of what has been erased.
+    pub async fn wipe_log(&self) -> Result<()> {
         let checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)";
         let blocked = self.read(move |connection| Ok(connection.query_row(checkpoint, [], |row| row.get(0))?)).await?;
         if blocked {
@@ -40,19 +34,6 @@ impl Store {
                 Error::other("Another process kept the database's log from being wiped.").suggest("Run this again.")
             );
         }
-        Ok(erased)
+        Ok(())
     }
-}
-
-fn erase(ledger: &Ledger, address: &str) -> Result<usize> {
-    let items = ledger.concerning(address)?;
-    let erased = items.len() + ledger.0.execute(&format!("DELETE FROM entries WHERE {CONCERNS}"), [address])?;
-    for mut item in items {
-        item.forget();
-        ledger.save(&mut item)?;
-        ledger.execute("DELETE FROM outbox_mail WHERE item = ?", [&item.id])?;
-        ledger.execute("DELETE FROM outbox_people WHERE item = ?", [&item.id])?;
-        ledger.audit(&item.id, "the command line", "forgotten")?;
-    }
-    Ok(erased)
 }

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::{Definition, Hints, Output, refuse_if_read_only, schema, tidied, with_lists};
 use crate::error::{Error, Result};
 use crate::mail::{self, Download, Service};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 pub struct BuiltIn {
     pub name: &'static str,
     description: &'static str,
-    hints: Hints,
+    pub hints: Hints,
     /// What a workflow must be granted to call it.
     pub right: &'static str,
     schema: fn() -> Value,
@@ -135,9 +135,9 @@ pub fn find(name: &str) -> Option<&'static BuiltIn> {
     TOOLS.iter().find(|tool| tool.name == name)
 }
 
-/// Whether no plugin may offer a tool of this name.
-pub fn is_built_in_tool(name: &str) -> bool {
-    find(name).is_some()
+/// Those that no plugin may give a tool of its own.
+pub fn reserved_names() -> Vec<&'static str> {
+    TOOLS.iter().map(|tool| tool.name).collect()
 }
 
 impl BuiltIn {

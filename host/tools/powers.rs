@@ -8,18 +8,18 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Workflow, built_in};
+use crate::abi::{Question, Request, Response, SendOptions, note};
+use crate::accounts::Requester;
+use crate::digest::fingerprint;
 use crate::error::{Error, Result};
 use crate::mail::Service;
 use crate::model::Model;
 use crate::net::{Authorization, Batch, HttpClient, secure_url};
-use crate::outbox::BY_WORKFLOW;
-use crate::plugins::{Grant, describe_right};
+use crate::registry::{Grant, describe_right};
 use crate::runtime::Powers;
-use crate::runtime::abi::{Question, Request, Response, SendOptions, note};
 use crate::runtime::powers::http::Http;
 use crate::runtime::powers::mail::Mail;
 use crate::runtime::powers::model;
-use crate::util::fingerprint;
 
 /// The service gives up this much sooner than the host does, so that the workflow can still report it.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ impl Granted {
         service.accounts =
             service.accounts.narrowed(|account| workflow.grant.covers_account(&account.key), how_to_widen);
         service.deadline -= TIME_TO_ANSWER.min(service.deadline.duration_since(Instant::now()) / 10);
-        service.requester = format!("{BY_WORKFLOW}{name}, for {}", service.requester);
+        service.requester = Requester::Workflow { name: name.into(), on_behalf_of: Box::new(service.requester) };
         Self { workflow, service, may_write }
     }
 

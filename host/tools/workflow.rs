@@ -10,7 +10,7 @@ use crate::config::{PluginConfig, Settings};
 use crate::error::{Error, Result};
 use crate::heavy;
 use crate::mail::Service;
-use crate::plugins::{Grant, Serving};
+use crate::registry::{Grant, Serving};
 use crate::runtime::{Belongings, Call, Plugin, Pool};
 use crate::store::Store;
 
@@ -58,7 +58,7 @@ impl Workflow {
     pub fn definitions(&self) -> impl Iterator<Item = Definition> {
         self.plugin().manifest.tools.iter().map(|tool| Definition {
             name: tool.name.clone(),
-            description: crate::runtime::abi::note(&tool.description),
+            description: crate::abi::note(&tool.description),
             schema: schema::safe_subset(serde_json::from_str(&tool.input_schema).unwrap_or_default()),
             hints: hints(&tool.hints),
         })

@@ -79,12 +79,8 @@ fn long_fields_are_cut_and_it_shows() {
 #[test]
 fn a_page_of_mail_with_huge_subjects_is_still_a_page() {
     let inbox = Inbox::new();
-    (0..75).for_each(|_| {
-        drop(inbox.store(format!(
-            "From: bo@mail.test\nSubject: {}end\n\nHello",
-            format!("{}\n ", "word".repeat(200)).repeat(1125)
-        )))
-    });
+    let subject = format!("{}\n ", "word".repeat(200)).repeat(1125);
+    (0..75).for_each(|_| inbox.store(format!("From: bo@mail.test\nSubject: {subject}end\n\nHello")));
     let page = inbox.client.ok("list_emails", json!({"limit": 100}));
     assert_eq!(page["emails"].as_array().unwrap().len(), 75);
     assert!(warns(&page, "cut short: subject") && page.to_string().len() < 150_000);

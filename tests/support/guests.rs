@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use super::Output;
 
 const TARGET: &str = "wasm32-wasip2";
+const PROFILE: &str = env!("MAILBAY_GUESTS_PROFILE");
 
 /// The component of a package such as `rogue-workflow` or `mailbay-jmap`, built once per test run.
 pub fn build(package: &str) -> PathBuf {
@@ -15,10 +16,10 @@ pub fn build(package: &str) -> PathBuf {
     let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
     if !built.contains(package) {
         let mut cargo = cargo_build(Path::new(env!("CARGO_MANIFEST_DIR")));
-        Output::of(cargo.args(["--locked", "--profile", "plugin", "--package", package]), b"").ok();
+        Output::of(cargo.args(["--locked", "--profile", PROFILE, "--package", package]), b"").ok();
         built.insert(package.into());
     }
-    component("plugin", package)
+    component(PROFILE, package)
 }
 
 /// `cargo build` for the guests' target, into the folder that all tests share.
@@ -34,5 +35,5 @@ pub fn component(profile: &str, package: &str) -> PathBuf {
 }
 
 fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("guests")
+    env!("MAILBAY_GUESTS_FOLDER").into()
 }

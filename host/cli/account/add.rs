@@ -8,9 +8,9 @@ use clap::Args;
 use super::advice::with_flags;
 use super::credentials::{Credentials, Method};
 use super::{ask, save, show_servers, terminal};
-use crate::app::{App, Setup};
+use crate::app::{App, Snapshot};
 use crate::error::{Error, Result};
-use crate::setup::{Address, Candidate, Found, GMAIL, Preset, discover};
+use crate::onboarding::{Address, Candidate, Found, GMAIL, Preset, discover};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -69,7 +69,7 @@ struct Servers {
     others: Vec<String>,
 }
 
-pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
+pub async fn run(app: &App, snapshot: &Snapshot, arguments: Arguments) -> Result<()> {
     let address =
         Address::parse(&arguments.address.clone().map_or_else(|| ask("The mail address", "it after `add`"), Ok)?)?;
     let given = arguments.servers.settings()?;
@@ -80,13 +80,13 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
             Preset::for_url(&given["URL"], provider).map(|preset| Found::preset(preset, ""))
         }
         (None, None) if arguments.credentials.names_google_client() => Some(Found::preset(&GMAIL, "")),
-        (_, provider) => discover(&address, provider, &setup.settings.variables).await?,
+        (_, provider) => discover(&address, provider, &snapshot.settings.variables).await?,
     };
     let provider = provider.as_deref().or(found.as_ref().map(|found| found.provider)).unwrap_or("imap");
     let preset = found.as_ref().and_then(|found| found.preset);
-    let name = arguments.name.clone().unwrap_or_else(|| free_name(&address, preset.is_some(), setup));
-    let mut candidate = Candidate::new(app, setup, provider, name.trim())?;
-    check_name(&candidate, setup, "another --name")?;
+    let name = arguments.name.clone().unwrap_or_else(|| free_name(&address, preset.is_some(), snapshot));
+    let mut candidate = Candidate::new(app, snapshot, provider, name.trim())?;
+    check_name(&candidate, snapshot, "another --name")?;
 
     match &found {
         Some(found) => terminal::print(format!("Found {}.", found.source)),
@@ -113,23 +113,23 @@ pub async fn run(app: &App, setup: &Setup, arguments: Arguments) -> Result<()> {
 
     let tested = async {
         if arguments.name.is_none() {
-            refuse_twin(&candidate, setup)?;
+            refuse_twin(&candidate, snapshot)?;
         }
         show_servers(&candidate)?;
         if found.is_some_and(|found| found.was_looked_up) {
             terminal::confirm("Log in there?", arguments.yes)?;
         }
-        arguments.credentials.obtain(method, &mut candidate, setup, false).await
+        arguments.credentials.obtain(method, &mut candidate, snapshot, false).await
     };
-    tested.await.map_err(|error| with_flags(error, &candidate.keys, &setup.settings.variables))?;
-    save(candidate, setup, "Added").await?;
-    terminal::print(next_step(setup));
+    tested.await.map_err(|error| with_flags(error, &candidate.keys, &snapshot.settings.variables))?;
+    save(candidate, snapshot, "Added").await?;
+    terminal::print(next_step(snapshot));
     Ok(())
 }
 
-fn next_step(setup: &Setup) -> String {
-    let file = &setup.settings.env_file;
-    let is_usual = *file == setup.settings.home.env_file();
+fn next_step(snapshot: &Snapshot) -> String {
+    let file = &snapshot.settings.env_file;
+    let is_usual = *file == snapshot.settings.home.env_file();
     let flag = if is_usual { String::new() } else { format!(" --env-file \"{}\"", file.display()) };
     format!(
         "Next, connect an assistant: `mailbay{flag} client-config claude-desktop` prints its entry, and so do \
@@ -206,7 +206,7 @@ fn ask_for_the_rest(candidate: &mut Candidate, method: &Method, address: &Addres
 }
 
 /// `another` completes "Pass …".
-pub fn check_name(candidate: &Candidate, setup: &Setup, another: &str) -> Result<()> {
+pub fn check_name(candidate: &Candidate, snapshot: &Snapshot, another: &str) -> Result<()> {
     let name = &candidate.name;
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
     if !name.split('_').all(is_word) || name == "ALL" || candidate.keys.is_ambiguous {
@@ -214,7 +214,7 @@ pub fn check_name(candidate: &Candidate, setup: &Setup, another: &str) -> Result
             "Pass {another}, of letters, digits and underscores, that is not ALL and does not end like a key."
         )));
     }
-    if setup.accounts.names().contains(&name.to_uppercase().as_str()) {
+    if snapshot.accounts.names().contains(&name.to_uppercase().as_str()) {
         return Err(Error::invalid(format!("There is already an account named {name}."))
             .suggest(format!("Pass {another}. To log in to that one anew, run `mailbay account login {name}`.")));
     }
@@ -222,18 +222,18 @@ pub fn check_name(candidate: &Candidate, setup: &Setup, another: &str) -> Result
 }
 
 /// The same mailbox under two names would show each mail twice.
-fn refuse_twin(candidate: &Candidate, setup: &Setup) -> Result<()> {
+fn refuse_twin(candidate: &Candidate, snapshot: &Snapshot) -> Result<()> {
     let mailbox = candidate.account()?.key;
-    let Some(twin) = setup.accounts.iter().find(|account| account.key == mailbox) else { return Ok(()) };
+    let Some(twin) = snapshot.accounts.iter().find(|account| account.key == mailbox) else { return Ok(()) };
     Err(Error::invalid(format!("This mailbox is already the account {}.", twin.name))
         .suggest(format!("Run `mailbay account login {}` to log in anew, or pass --name to add it twice.", twin.name)))
 }
 
 /// At a large service the local part tells accounts apart; elsewhere the domain does.
-fn free_name(address: &Address, is_at_service: bool, setup: &Setup) -> String {
+fn free_name(address: &Address, is_at_service: bool, snapshot: &Snapshot) -> String {
     let words = if is_at_service { &address.local_part } else { address.domain.split('.').next().unwrap_or_default() };
     let stem: String = words.to_uppercase().chars().filter(char::is_ascii_alphanumeric).collect();
     let stem = if stem.is_empty() { "MAIL" } else { &stem };
     let mut names = std::iter::once(stem.into()).chain((2..).map(|number| format!("{stem}{number}")));
-    names.find(|name| name != "ALL" && !setup.accounts.names().contains(&name.as_str())).unwrap_or_default()
+    names.find(|name| name != "ALL" && !snapshot.accounts.names().contains(&name.as_str())).unwrap_or_default()
 }

@@ -7,10 +7,10 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::{ask, terminal};
-use crate::app::Setup;
-use crate::config::typed_path;
+use crate::app::Snapshot;
 use crate::error::{Error, Kind, Result};
-use crate::setup::{Candidate, ClientFile, Preset, SignIn};
+use crate::onboarding::{Candidate, ClientFile, Preset, SignIn};
+use crate::os::typed_path;
 
 /// The ways to log in. The host uses the first that is set, so a new one replaces the others.
 const LOGIN_SECRETS: [&str; 3] = ["REFRESH_TOKEN", "TOKEN", "PASS"];
@@ -100,7 +100,7 @@ impl Credentials {
         &self,
         method: Method,
         candidate: &mut Candidate<'_>,
-        setup: &Setup,
+        snapshot: &Snapshot,
         any_address: bool,
     ) -> Result<()> {
         for (key, value) in method.typed.iter().zip(read_secrets(&method.typed)?) {
@@ -114,7 +114,7 @@ impl Credentials {
                 scopes.extend(candidate.manifest.logins.iter().flat_map(|login| login.oauth_scopes.clone()));
             }
             let port = self.redirect_port.unwrap_or(0);
-            let sign_in = SignIn { config: &config, keyring: &setup.keyring, scopes, address, port };
+            let sign_in = SignIn { config: &config, keyring: &snapshot.keyring, scopes, address, port };
             candidate.set("REFRESH_TOKEN", sign_in.run(|page| self.show(page)).await?)?;
         }
 

@@ -10,10 +10,10 @@ use serde_json::json;
 
 use self::credentials::Credentials;
 use super::{Context, terminal};
-use crate::app::{App, Setup};
+use crate::accounts::Account;
+use crate::app::{App, Snapshot};
 use crate::error::{Error, Result};
-use crate::mail::Account;
-use crate::setup::Candidate;
+use crate::onboarding::Candidate;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -56,21 +56,21 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
         return Err(Error::invalid("The demo's account is fixed.").suggest("Leave out --demo."));
     }
     let app = context.open().await?;
-    let setup = app.setup().await;
+    let snapshot = app.snapshot().await;
     match command {
-        Command::Add(arguments) => add::run(&app, &setup, *arguments).await?,
-        Command::List { json } => list(&setup, json),
+        Command::Add(arguments) => add::run(&app, &snapshot, *arguments).await?,
+        Command::List { json } => list(&snapshot, json),
         Command::Login { name, credentials, yes } => {
-            log_in(existing(&app, &setup, &name)?, &setup, &credentials, yes).await?
+            log_in(existing(&app, &snapshot, &name)?, &snapshot, &credentials, yes).await?
         }
-        Command::Rename { old, new } => rename::run(&app, &setup, &old, &new)?,
-        Command::Remove { name, yes } => remove(existing(&app, &setup, &name)?, &setup, yes).await?,
+        Command::Rename { old, new } => rename::run(&app, &snapshot, &old, &new)?,
+        Command::Remove { name, yes } => remove(existing(&app, &snapshot, &name)?, &snapshot, yes).await?,
     }
     Ok(())
 }
 
-fn list(setup: &Setup, as_json: bool) {
-    let file = &setup.settings.env_file;
+fn list(snapshot: &Snapshot, as_json: bool) {
+    let file = &snapshot.settings.env_file;
     if as_json {
         let entry = |account: &Account| {
             json!({
@@ -82,43 +82,43 @@ fn list(setup: &Setup, as_json: bool) {
                 "error": account.problem(),
             })
         };
-        let accounts: Vec<_> = setup.accounts.iter().map(|account| entry(account)).collect();
+        let accounts: Vec<_> = snapshot.accounts.iter().map(|account| entry(account)).collect();
         return terminal::print_json(&json!({"accounts": accounts, "envFile": file.to_string_lossy()}));
     }
-    if let Err(none) = setup.accounts.require_some() {
+    if let Err(none) = snapshot.accounts.require_some() {
         return terminal::print(format!("{none}\nThe settings file is {}.", file.display()));
     }
-    let rows = setup.accounts.iter().map(|account| {
+    let rows = snapshot.accounts.iter().map(|account| {
         let address = account.known_address().unwrap_or_default().into();
         vec![account.name.clone(), account.kind.clone(), address, account.tag().host.unwrap_or_default()]
     });
     terminal::print_table(&["name", "provider", "address", "server"], rows);
-    setup.accounts.iter().filter_map(|account| account.problem()).for_each(terminal::print);
+    snapshot.accounts.iter().filter_map(|account| account.problem()).for_each(terminal::print);
     terminal::print(format!("\nThe settings file is {}.", file.display()));
 }
 
 async fn log_in(
     mut candidate: Candidate<'_>,
-    setup: &Setup,
+    snapshot: &Snapshot,
     credentials: &Credentials,
     any_address: bool,
 ) -> Result<()> {
     let method = credentials.prepare(&mut candidate, false)?;
     show_servers(&candidate)?;
-    credentials.obtain(method, &mut candidate, setup, any_address).await?;
-    save(candidate, setup, "Saved the new login of").await
+    credentials.obtain(method, &mut candidate, snapshot, any_address).await?;
+    save(candidate, snapshot, "Saved the new login of").await
 }
 
-async fn remove(mut candidate: Candidate<'_>, setup: &Setup, yes: bool) -> Result<()> {
+async fn remove(mut candidate: Candidate<'_>, snapshot: &Snapshot, yes: bool) -> Result<()> {
     let keys: Vec<_> = candidate.keys.all().map(String::from).collect();
     keys.iter().for_each(|key| candidate.unset(key));
     terminal::confirm(&format!("Remove the account {}?", candidate.name), yes)?;
-    save(candidate, setup, "Removed").await
+    save(candidate, snapshot, "Removed").await
 }
 
-fn existing<'a>(app: &'a App, setup: &'a Setup, name: &str) -> Result<Candidate<'a>> {
-    let account = setup.accounts.named(name)?;
-    Candidate::new(app, setup, &account.kind, &account.name)
+fn existing<'a>(app: &'a App, snapshot: &'a Snapshot, name: &str) -> Result<Candidate<'a>> {
+    let account = snapshot.accounts.named(name)?;
+    Candidate::new(app, snapshot, &account.kind, &account.name)
 }
 
 /// Shows where a secret is about to go.
@@ -131,10 +131,10 @@ fn show_servers(candidate: &Candidate) -> Result<()> {
     Ok(())
 }
 
-async fn save(candidate: Candidate<'_>, setup: &Setup, deed: &str) -> Result<()> {
+async fn save(candidate: Candidate<'_>, snapshot: &Snapshot, deed: &str) -> Result<()> {
     let name = candidate.name.clone();
     candidate.save().await?;
-    terminal::print(format!("{deed} {name} ({}).", setup.settings.env_file.display()));
+    terminal::print(format!("{deed} {name} ({}).", snapshot.settings.env_file.display()));
     Ok(())
 }
 
@@ -144,6 +144,6 @@ fn ask(question: &str, flag: &str) -> Result<String> {
         return Err(Error::invalid(format!("Missing, with no terminal to ask on: {question}."))
             .suggest(format!("Pass {flag}.")));
     }
-    let answer: String = dialoguer::Input::new().with_prompt(crate::decode::visible(question)).interact_text()?;
+    let answer: String = dialoguer::Input::new().with_prompt(crate::text::visible(question)).interact_text()?;
     Ok(answer.trim().into())
 }

@@ -2,17 +2,17 @@
 
 use super::add::check_name;
 use super::{existing, terminal};
-use crate::app::{App, Setup};
+use crate::app::{App, Snapshot};
 use crate::error::Result;
-use crate::setup::Candidate;
+use crate::onboarding::Candidate;
 
 /// Held mail, grants and the provider's store belong to the mailbox, so only the variables have to move.
-pub fn run(app: &App, setup: &Setup, old: &str, new: &str) -> Result<()> {
-    let (account, old) = (setup.accounts.named(old)?, existing(app, setup, old)?);
-    let new = Candidate::new(app, setup, &account.kind, new.trim())?;
-    check_name(&new, setup, "another name")?;
+pub fn run(app: &App, snapshot: &Snapshot, old: &str, new: &str) -> Result<()> {
+    let (account, old) = (snapshot.accounts.named(old)?, existing(app, snapshot, old)?);
+    let new = Candidate::new(app, snapshot, &account.kind, new.trim())?;
+    check_name(&new, snapshot, "another name")?;
     old.rename(&new)?;
-    terminal::print(format!("Renamed {} to {} ({}).", old.name, new.name, setup.settings.env_file.display()));
+    terminal::print(format!("Renamed {} to {} ({}).", old.name, new.name, snapshot.settings.env_file.display()));
 
     if account.problem().is_none() && !["USER", "ADDRESS", "TOKEN", "REFRESH_TOKEN"].iter().any(|key| old.has(key)) {
         terminal::print(
@@ -21,7 +21,7 @@ pub fn run(app: &App, setup: &Setup, old: &str, new: &str) -> Result<()> {
         );
     }
     // What a workflow's setting means is known to the workflow alone, so none is changed.
-    let variables = &setup.settings.variables;
+    let variables = &snapshot.settings.variables;
     let names_it = |variable: &&str| {
         variables.list(variable).is_ok_and(|values| values.iter().any(|value| value.eq_ignore_ascii_case(&old.name)))
     };

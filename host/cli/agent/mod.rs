@@ -13,8 +13,9 @@ use tokio_util::sync::CancellationToken;
 use self::report::Report;
 use super::{Context, terminal};
 use crate::agent::{Agent, Judge, Server, Target, eval};
+use crate::decode::addresses_in;
 use crate::error::{Error, Kind, Result};
-use crate::mail::addresses_in;
+use crate::outbox::Outbox;
 use crate::shutdown;
 use crate::store::Store;
 
@@ -70,15 +71,15 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
         Some(Command::Init { plugin }) => init(context, &plugin).await?,
         Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
         Some(Command::History { address }) => {
-            let history = local_store(&target)?.export(&address).await?;
+            let history = local_outbox(&target)?.export(&address).await?;
             if json { terminal::print_json(&history) } else { terminal::print(format!("{history:#}")) }
         }
         Some(Command::Forget { address, yes }) => {
-            let store = local_store(&target)?;
+            let outbox = local_outbox(&target)?;
             let question = format!("Erase all that is stored about {address}? This cannot be undone.");
             // A script has nobody to ask, and needs no --yes.
             terminal::confirm(&question, yes || !terminal::is_interactive())?;
-            let erased = store.forget(&address).await?;
+            let erased = outbox.forget(&address).await?;
             terminal::print(format!(
                 "Records erased about {address}: {erased}. Any mail among them that was still held will not be sent.\n\
                  The mailbox itself is unchanged."
@@ -166,13 +167,14 @@ async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn local_store(target: &Target) -> Result<Store> {
+fn local_outbox(target: &Target) -> Result<Outbox> {
     if target.url.is_some() {
         return Err(
             Error::invalid("No customer's records are reachable over --url.").suggest("Run this on the server.")
         );
     }
-    Store::new(target.settings.home.database())
+    let home = &target.settings.home;
+    Ok(Outbox::new(Store::new(home.database())?, home.locks()))
 }
 
 fn address(text: &str) -> Result<String, &'static str> {

@@ -9,8 +9,7 @@ use serde_json::json;
 use crate::agent::Outcome;
 use crate::agent::eval::Judged;
 use crate::cli::terminal;
-use crate::decode::visible;
-use crate::util::first_chars;
+use crate::text::{first_chars, visible};
 
 const MAX_CELL_CHARS: usize = 36;
 const UNSURE: &str = "unsure";

@@ -9,7 +9,7 @@ use super::{Context, terminal};
 use crate::error::{Error, Result};
 use crate::mail::Service;
 use crate::outbox::{Item, Status};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,19 +62,19 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
     super::finish_sends_on_signal(&app);
     let user = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
     let actor = user.map_or("the command line".into(), |user| format!("{user} on the command line"));
-    let (service, outbox) = (Service::new(&*app.setup().await).requested_by(actor), &app.outbox);
+    let (service, outbox) = (app.snapshot().await.service().requested_by(actor), &app.outbox);
     outbox.loss().inspect(|loss| tracing::warn!("{loss}"));
     match command {
         Command::List { all, json } => list(&outbox.list(all).await?, json),
         Command::Show { id, json: true } => {
-            terminal::print_json(&outbox.open_to_decide(&service, &id).await?.to_json())
+            terminal::print_json(&outbox.open_to_decide(&service.caller(), &id).await?.to_json())
         }
-        Command::Show { id, json: false } => show::with_trail(&outbox.open_to_decide(&service, &id).await?),
+        Command::Show { id, json: false } => show::with_trail(&outbox.open_to_decide(&service.caller(), &id).await?),
         Command::Review => review::run(&service).await?,
         Command::Approve { ids, yes } => for_each(&ids, async |id| approve(&service, id, yes).await).await?,
-        Command::Reject { ids, .. } => for_each(&ids, async |id| outbox.reject(&service, id).await).await?,
+        Command::Reject { ids, .. } => for_each(&ids, async |id| outbox.reject(&service.caller(), id).await).await?,
         Command::Resolve { id, outcome } => {
-            show::outcome(&outbox.resolve(&service, &id, outcome == Finding::Sent).await?)
+            show::outcome(&outbox.resolve(&service.caller(), &id, outcome == Finding::Sent).await?)
         }
     }
     Ok(())
@@ -116,7 +116,7 @@ async fn for_each(ids: &[String], act: impl AsyncFn(&str) -> Result<Item>) -> Re
 }
 
 async fn approve(service: &Service, id: &str, yes: bool) -> Result<Item> {
-    let opened = service.outbox.open_to_decide(service, id).await?;
+    let opened = service.outbox.open_to_decide(&service.caller(), id).await?;
     if matches!(opened.item.status, Status::Held | Status::Failed) {
         if yes {
             show::warnings(&opened.item)
@@ -130,7 +130,7 @@ async fn approve(service: &Service, id: &str, yes: bool) -> Result<Item> {
 
 /// It is an error unless the mail has gone or is going.
 async fn send(service: &Service, shown: &Item) -> Result<Item> {
-    let item = service.outbox.before_exit(service.outbox.approve(service, shown)).await?;
+    let item = service.outbox.before_exit(service.outbox.approve(&service.caller(), shown)).await?;
     item.outcome()?;
     match item.status {
         Status::Sent | Status::Sending => Ok(item),

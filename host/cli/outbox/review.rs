@@ -33,7 +33,7 @@ pub async fn run(service: &Service) -> Result<()> {
 /// Tells whether to go on to the next mail.
 async fn decide(service: &Service, id: &str) -> Result<bool> {
     loop {
-        let opened = service.outbox.open_to_decide(service, id).await?;
+        let opened = service.outbox.open_to_decide(&service.caller(), id).await?;
         if opened.item.status != Status::Held {
             show::outcome(&opened.item);
             return Ok(true);
@@ -42,11 +42,11 @@ async fn decide(service: &Service, id: &str) -> Result<bool> {
         print("\n[a]pprove and send   [e]dit   [r]eject   [s]kip   [q]uit");
         match read_choice() {
             'a' => show::outcome(&send(service, &opened.item).await?),
-            'r' => show::outcome(&service.outbox.reject(service, id).await?),
+            'r' => show::outcome(&service.outbox.reject(&service.caller(), id).await?),
             's' => print("Skipped."),
             'e' => {
                 if let Some(text) = dialoguer::Editor::default().edit(opened.text.as_deref().unwrap_or_default())? {
-                    service.outbox.edit(service, &opened, text).await?;
+                    service.outbox.edit(&service.caller(), &opened, text).await?;
                 }
                 continue;
             }

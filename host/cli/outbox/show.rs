@@ -62,7 +62,7 @@ pub fn warnings(item: &Item) {
 /// Characters that a terminal would obey or hide are spelt out: they are part of what is sent.
 fn quote(text: &str) {
     for line in text.trim_end().lines() {
-        let spelt = |character: char| match crate::decode::visible(character.encode_utf8(&mut [0; 4])) {
+        let spelt = |character: char| match crate::text::visible(character.encode_utf8(&mut [0; 4])) {
             dropped if dropped.is_empty() && character != '\u{200d}' => character.escape_unicode().to_string(),
             _ => character.to_string(),
         };

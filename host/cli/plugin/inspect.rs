@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::app::{App, Setup};
+use crate::accounts::Account;
+use crate::app::{App, Snapshot};
 use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::mail::Account;
-use crate::plugins::{Grant, Library, Listing, Source, describe_right};
+use crate::registry::{Grant, Library, Listing, Source, describe_right};
 use crate::runtime::Plugin;
 
 pub async fn list(app: &App, as_json: bool) -> Result<()> {
-    let plugins: Vec<_> = app.setup().await.plugins.listings.iter().map(listing_json).collect();
+    let plugins: Vec<_> = app.snapshot().await.plugins.listings.iter().map(listing_json).collect();
     if as_json {
         terminal::print_json(&json!({ "plugins": plugins }));
     } else {
@@ -43,8 +43,8 @@ fn listing_json(listing: &Listing) -> Value {
 }
 
 pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
-    let setup = app.setup().await;
-    let (plugin, source) = find(app, &setup, file_or_name).await?;
+    let snapshot = app.snapshot().await;
+    let (plugin, source) = find(app, &snapshot, file_or_name).await?;
     let manifest = &plugin.manifest;
     terminal::print(format!("{} {}, a {}: {}", manifest.name, manifest.version, kind(&plugin), manifest.description));
     let abilities = plugin.abilities.iter().map(|ability| format!("{ability:?}").to_lowercase());
@@ -52,20 +52,20 @@ pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
     print_list("Its tools are", manifest.tools.iter().map(|tool| tool.name.clone()));
     print_list("Its settings are", manifest.settings.iter().map(|setting| setting.key.clone()));
     print_request(&Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name())));
-    require_free_names(&setup, &plugin)
+    require_free_names(&snapshot, &plugin)
 }
 
-pub fn require_free_names(setup: &Setup, plugin: &Plugin) -> Result<()> {
-    match setup.plugins.taken_name(plugin) {
+pub fn require_free_names(snapshot: &Snapshot, plugin: &Plugin) -> Result<()> {
+    match snapshot.plugins.taken_name(plugin) {
         Some(conflict) => Err(Error::other(format!("It would not load. {conflict}"))),
         None => Ok(()),
     }
 }
 
 /// A plugin by its file, or by its name among the installed ones.
-pub async fn find(app: &App, setup: &Setup, file_or_name: &str) -> Result<(Arc<Plugin>, Source)> {
+pub async fn find(app: &App, snapshot: &Snapshot, file_or_name: &str) -> Result<(Arc<Plugin>, Source)> {
     let path = Path::new(file_or_name);
-    let listing = setup.plugins.listings.iter().rfind(|listing| listing.name == file_or_name);
+    let listing = snapshot.plugins.listings.iter().rfind(|listing| listing.name == file_or_name);
     let loaded = match listing.filter(|_| !path.is_file()) {
         Some(Listing { plugin: Some(plugin), source, .. }) => Ok((plugin.clone(), source.clone())),
         Some(Listing { reason, .. }) => Err(Error::other(reason.clone().unwrap_or_default())),

@@ -6,9 +6,9 @@ use std::{fs, io};
 use include_dir::{Dir, include_dir};
 
 use crate::cli::terminal;
-use crate::config::Home;
 use crate::error::{Error, Result};
-use crate::plugins::is_plugin_name;
+use crate::os::{Home, ensure_folder};
+use crate::registry::is_plugin_name;
 
 /// What the templates say in place of the plugin's name.
 const PLACEHOLDER: &str = "myplugin";
@@ -53,7 +53,7 @@ pub fn run(home: &Home, Arguments { name, kind }: Arguments) -> Result<()> {
         _ => Error::file("create", &folder, error),
     })?;
     write_project(&folder, &name, kind).map_err(|error| Error::file("write to", &folder, error))?;
-    Home::ensure(&home.plugins())?;
+    ensure_folder(&home.plugins())?;
 
     let component = format!("target/wasm32-wasip2/release/{name}.wasm");
     terminal::print(format!("Wrote ./{name}. Its code is in src/lib.rs. To build, test and install it:\n"));

@@ -4,7 +4,7 @@ use super::inspect::{print_account, print_request};
 use crate::app::App;
 use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::plugins::{Grant, Library, Listing, Source};
+use crate::registry::{Grant, Library, Listing, Source};
 
 #[derive(clap::Args)]
 pub struct Allow {
@@ -18,13 +18,13 @@ pub struct Allow {
 }
 
 pub async fn allow(app: &App, Allow { name, accounts, yes }: Allow) -> Result<()> {
-    let setup = app.setup().await;
-    let listing = files_of(&setup.plugins.listings, &name).min_by_key(|listing| listing.plugin.is_none());
+    let snapshot = app.snapshot().await;
+    let listing = files_of(&snapshot.plugins.listings, &name).min_by_key(|listing| listing.plugin.is_none());
     let listing = listing.ok_or_else(|| no_file(app, &name))?;
     let broken = || Error::other(format!("{name} does not load. {}", listing.reason.as_deref().unwrap_or_default()));
     let plugin = listing.plugin.as_ref().ok_or_else(broken)?;
     let mut grant = Grant::requested_by(plugin, Library::is_built_in(&name));
-    let chosen = accounts.iter().map(|account| setup.accounts.named(account)).collect::<Result<Vec<_>>>()?;
+    let chosen = accounts.iter().map(|account| snapshot.accounts.named(account)).collect::<Result<Vec<_>>>()?;
     grant.mailboxes = (!chosen.is_empty()).then(|| chosen.iter().map(|account| account.key.clone()).collect());
 
     terminal::print(format!("{name} {}: {}", plugin.manifest.version, plugin.manifest.description));
@@ -38,7 +38,7 @@ pub async fn allow(app: &App, Allow { name, accounts, yes }: Allow) -> Result<()
         } else {
             "On these accounts:"
         });
-        let concerned = setup.accounts.iter().filter(|account| !plugin.is_provider() || account.kind == name);
+        let concerned = snapshot.accounts.iter().filter(|account| !plugin.is_provider() || account.kind == name);
         for account in concerned.filter(|account| grant.covers_account(&account.key)) {
             print_account(plugin, account);
         }
@@ -50,9 +50,9 @@ pub async fn allow(app: &App, Allow { name, accounts, yes }: Allow) -> Result<()
 }
 
 pub async fn remove(app: &App, name: &str) -> Result<()> {
-    let setup = app.setup().await;
+    let snapshot = app.snapshot().await;
     let mut found = app.grant_store.revoke(name).await?;
-    for listing in files_of(&setup.plugins.listings, name) {
+    for listing in files_of(&snapshot.plugins.listings, name) {
         if let Source::File(path) = &listing.source {
             std::fs::remove_file(path).map_err(|error| Error::file("remove", path, error))?;
             found = true;

@@ -8,7 +8,7 @@ use scraper::{ElementRef, Html};
 
 use super::appearance::{Appearance, PROPERTIES};
 use super::selector::{self, Selector, key_of, keys_of};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const STEPS_PER_DECLARATION: usize = 30;
 /// Only a picture given as data is longer, and its start tells enough.

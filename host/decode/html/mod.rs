@@ -8,12 +8,11 @@ mod prune;
 mod render;
 mod selector;
 
+pub use render::Links;
 use scraper::Html;
 
-pub use render::Links;
-
-use super::invisible::visible;
 use super::note;
+use crate::text::visible;
 
 /// What a person would see of this HTML, with the addresses of its links.
 pub fn html_to_text(html: &str) -> String {

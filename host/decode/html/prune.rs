@@ -6,7 +6,7 @@ use scraper::{ElementRef, Html, Node};
 use super::appearance::Appearance;
 use super::css::StyleSheet;
 use super::parse::{MAX_DEPTH, MAX_NODES, too_deep};
-use crate::decode::invisible::visible_or_warn;
+use crate::decode::visible_or_warn;
 
 /// Elements whose content no mail program shows.
 const NEVER_SHOWN: [&str; 8] = ["template", "iframe", "noembed", "noframes", "datalist", "desc", "metadata", "rp"];

@@ -8,7 +8,7 @@ use scraper::{ElementRef, Html, Node};
 
 use super::pieces;
 use super::prune::LINE_BREAK;
-use crate::decode::invisible::{one_line, visible};
+use crate::text::{one_line, visible};
 
 /// Lists and quotations nested deeper than this are indented no further, since each level lengthens every line.
 const MAX_INDENTS: usize = 8;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Lines;
 use super::signs::{self, depth, is_blank, unquoted};
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 /// Texts are compared in runs of this many words, so that it does not matter how their lines are wrapped.
 const RUN_WORDS: usize = 5;

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::{DEFAULT_CHARS, GRACE, fetched_size, piece};
+use crate::abi::{Message, note};
+use crate::accounts::Account;
 use crate::decode::without_repeats;
 use crate::error::Result;
 use crate::heavy;
+use crate::mail::Service;
 use crate::mail::summary::{Decoded, Summary};
-use crate::mail::{Account, Service};
 use crate::runtime::Ability;
-use crate::runtime::abi::{Message, note};
 
 const MAX_MESSAGES: usize = 100;
 /// How much of each text, with its history, is compared with the others.

@@ -7,8 +7,8 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::json;
 
+use crate::accounts::{Account, Status};
 use crate::app::App;
-use crate::mail::{Account, Status};
 
 const STATUSES: [Status; 4] = [Status::Connected, Status::AuthFailed, Status::Unreachable, Status::Misconfigured];
 
@@ -39,7 +39,7 @@ const METRICS: [Metric; 5] = [
 ];
 
 pub async fn report(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let accounts = &app.setup().await.accounts;
+    let accounts = &app.snapshot().await.accounts;
     let mut text = heading("status", "1 for the status that the latest call showed; all 0 before the first.");
     for account in accounts.iter() {
         for status in STATUSES {

@@ -21,18 +21,18 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use futures::StreamExt;
 use futures::future::try_join_all;
+use guard::Guard;
 pub use options::Options;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
+use sessions::{SESSION_HEADER, Sessions};
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::{MAX_REQUEST_BYTES, Server};
 use crate::app::App;
 use crate::error::{Error, Result};
-use guard::Guard;
-use sessions::{SESSION_HEADER, Sessions};
 
 /// Added to a call's time limit when stopping, for its answer to reach the client.
 const PARTING_TIME: Duration = Duration::from_secs(2);
@@ -49,22 +49,22 @@ type Mcp = StreamableHttpService<Server, LocalSessionManager>;
 
 /// Serves until `stop` completes, and then until the calls under way have been answered.
 pub async fn serve(app: Arc<App>, stop: impl Future<Output = ()>) -> Result<()> {
-    let setup = app.setup().await;
-    let mut options = Options::read(&setup.settings.variables)?;
+    let snapshot = app.snapshot().await;
+    let mut options = Options::read(&snapshot.settings.variables)?;
     options.require_token_off_loopback()?;
     let listeners = listen::bind(&mut options).await?;
     tracing::info!("Serving MCP at {}", options.url());
 
     let stopping = CancellationToken::new();
-    let router = router(app, Guard::new(options, &setup.keyring).await?, stopping.clone());
+    let router = router(app, Guard::new(options, &snapshot.keyring).await?, stopping.clone());
     let servers = listeners.into_iter().map(|listener| {
         // An event stream is written in small pieces, which Nagle's algorithm would hold back.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let service = router.clone().into_make_service_with_connect_info::<SocketAddr>();
         axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future()
     });
-    let patience = setup.settings.timeout + PARTING_TIME;
-    drop(setup);
+    let patience = snapshot.settings.timeout + PARTING_TIME;
+    drop(snapshot);
     let give_up = async {
         stop.await;
         stopping.cancel();

@@ -1,6 +1,6 @@
 //! Bounds the sessions that clients open and never close, by time and by number.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -10,10 +10,9 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures::StreamExt;
 use lru::LruCache;
+use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::session::{SessionId, SessionManager};
-
-use crate::util::lock;
 
 pub const SESSION_HEADER: &str = "mcp-session-id";
 /// How long a session lasts with no request and no open stream.
@@ -43,10 +42,10 @@ pub async fn track(State(sessions): State<Arc<Sessions>>, request: Request, next
         return response;
     };
     if is_closing || !sessions.manager.has_session(&id).await.unwrap_or(false) {
-        lock(&sessions.by_last_use).pop(&id);
+        sessions.by_last_use.lock().pop(&id);
         return response;
     }
-    let in_use = lock(&sessions.by_last_use).get_or_insert(id, InUse::default).clone();
+    let in_use = sessions.by_last_use.lock().get_or_insert(id, InUse::default).clone();
     while let Some(oldest) = sessions.take_surplus() {
         drop(sessions.manager.close_session(&oldest).await);
     }
@@ -63,7 +62,7 @@ pub async fn track(State(sessions): State<Arc<Sessions>>, request: Request, next
 impl Sessions {
     /// If there are too many, the one without an open stream that was used longest ago.
     fn take_surplus(&self) -> Option<SessionId> {
-        let mut all = Some(lock(&self.by_last_use)).filter(|all| all.len() > MAX_SESSIONS)?;
+        let mut all = Some(self.by_last_use.lock()).filter(|all| all.len() > MAX_SESSIONS)?;
         let oldest = all.iter().rev().find(|(_, in_use)| Arc::strong_count(in_use) == 1)?.0.clone();
         all.pop(&oldest).map(|_| oldest)
     }

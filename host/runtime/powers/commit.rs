@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use super::Power;
+use crate::abi::bindings::mailbay::plugin::commit;
 use crate::error::Result;
-use crate::runtime::bindings::mailbay::plugin::commit;
 use crate::runtime::imports::Answer;
 use crate::runtime::instance::State;
 

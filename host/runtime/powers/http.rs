@@ -5,10 +5,10 @@ use futures::StreamExt;
 use tokio::time::Instant;
 
 use super::{Power, TIME_TO_ANSWER, in_time};
+use crate::abi::bindings::mailbay::plugin::http;
+use crate::abi::{Request, Response};
 use crate::error::{Error, Kind, Result};
 use crate::net::Batch;
-use crate::runtime::abi::{Request, Response};
-use crate::runtime::bindings::mailbay::plugin::http;
 use crate::runtime::imports::Answer;
 use crate::runtime::instance::State;
 

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Power;
+use crate::abi::SendOptions;
+use crate::abi::bindings::mailbay::plugin::mail;
 use crate::error::{Error, Result};
 use crate::heavy;
-use crate::runtime::abi::SendOptions;
-use crate::runtime::bindings::mailbay::plugin::mail;
 use crate::runtime::check_json;
 use crate::runtime::imports::Answer;
 use crate::runtime::instance::State;

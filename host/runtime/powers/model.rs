@@ -4,9 +4,9 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Power;
+use crate::abi::Question;
+use crate::abi::bindings::mailbay::plugin::model;
 use crate::error::Result;
-use crate::runtime::abi::Question;
-use crate::runtime::bindings::mailbay::plugin::model;
 use crate::runtime::imports::Answer;
 use crate::runtime::instance::State;
 

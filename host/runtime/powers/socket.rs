@@ -6,9 +6,9 @@ use async_trait::async_trait;
 use wasmtime::component::Resource;
 
 use super::{Power, in_time};
+use crate::abi::bindings::mailbay::plugin::socket::{self, Connection};
 use crate::error::{Error, Kind, Result};
 use crate::net::Wire;
-use crate::runtime::bindings::mailbay::plugin::socket::{self, Connection};
 use crate::runtime::imports::Answer;
 use crate::runtime::instance::State;
 

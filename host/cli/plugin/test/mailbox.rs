@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::report::{Outcome, require, skip};
-use crate::app::Setup;
+use crate::abi::Message;
+use crate::accounts::Account;
+use crate::app::Snapshot;
 use crate::error::{Error, Kind, Result};
-use crate::mail::{Account, Service};
+use crate::mail::Service;
 use crate::runtime::Ability;
-use crate::runtime::abi::Message;
-use crate::tools;
 
 /// The checks work with this many of the newest mails, so that they take no longer on a large mailbox.
 pub const SAMPLE_SIZE: usize = 12;
@@ -22,7 +22,7 @@ pub struct Mailbox<'a> {
     pub account: Arc<Account>,
     /// The start of the inbox, as it was before any check.
     pub sample: Vec<Summary>,
-    setup: &'a Setup,
+    snapshot: &'a Snapshot,
 }
 
 #[derive(Deserialize)]
@@ -64,8 +64,8 @@ pub struct Folder {
 }
 
 impl<'a> Mailbox<'a> {
-    pub async fn open(setup: &'a Setup, account: Arc<Account>) -> Outcome<Self> {
-        let mut mailbox = Self { account, sample: Vec::new(), setup };
+    pub async fn open(snapshot: &'a Snapshot, account: Arc<Account>) -> Outcome<Self> {
+        let mut mailbox = Self { account, sample: Vec::new(), snapshot };
         mailbox.call::<Value>("test_connection", json!({})).await?;
         mailbox.sample = mailbox.list("inbox").await?;
         Ok(mailbox)
@@ -74,9 +74,12 @@ impl<'a> Mailbox<'a> {
     /// Runs a tool on this account.
     pub async fn call<T: DeserializeOwned>(&self, tool: &str, mut arguments: Value) -> Result<T> {
         arguments["account_name"] = json!(self.account.name);
-        let output = tools::call(self.setup, self.service(), tool, arguments)
+        let output = self
+            .snapshot
+            .toolbox()
+            .call(self.service(), tool, arguments)
             .await
-            .ok_or_else(|| tools::unknown_tool(self.setup, tool))?;
+            .ok_or_else(|| self.snapshot.toolbox().unknown_tool(tool))?;
         Ok(serde_json::from_value(output?.result)?)
     }
 
@@ -98,7 +101,7 @@ impl<'a> Mailbox<'a> {
     }
 
     pub fn service(&self) -> Service {
-        Service::new(self.setup)
+        self.snapshot.service()
     }
 
     pub fn newest(&self) -> Outcome<&Summary> {

@@ -10,18 +10,20 @@ mod writing;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::inspect;
-use crate::app::{App, Setup, write_missing_files};
-use crate::cli::terminal;
-use crate::config::{Home, Settings};
-use crate::error::{Error, Result};
-use crate::mail::Account;
-use crate::outbox::Outbox;
-use crate::plugins::{Grant, Library, Selection, Serving, Source};
-use crate::runtime::Plugin;
-use crate::store::Store;
 use mailbox::Mailbox;
 use report::Report;
+
+use super::inspect;
+use crate::accounts::Account;
+use crate::app::{App, Snapshot, write_missing_files};
+use crate::cli::terminal;
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::os::Home;
+use crate::outbox::Outbox;
+use crate::registry::{Grant, Library, Selection, Serving, Source};
+use crate::runtime::Plugin;
+use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +46,7 @@ pub struct Arguments {
 
 pub async fn run(app: &App, arguments: Arguments) -> Result<()> {
     crate::cli::finish_sends_on_signal(app);
-    let installed = app.setup().await;
+    let installed = app.snapshot().await;
     let (plugin, source) = inspect::find(app, &installed, &arguments.plugin).await?;
     inspect::require_free_names(&installed, &plugin)?;
     let grant = Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name()));
@@ -56,9 +58,9 @@ pub async fn run(app: &App, arguments: Arguments) -> Result<()> {
     if candidate.plugin.is_provider() {
         trial.provider(candidate, &arguments, &mut report).await?;
     } else {
-        let (setup, plugin) = (trial.demo_with(candidate.clone()).await?, &candidate.plugin);
+        let (snapshot, plugin) = (trial.demo_with(candidate.clone()).await?, &candidate.plugin);
         terminal::print(format!("{} {} on a fresh demo mailbox", plugin.name(), plugin.manifest.version));
-        workflow::check(&setup, &mut report).await?;
+        workflow::check(&snapshot, &mut report).await?;
     }
     app.outbox.finish_sends().await;
     report.finish()
@@ -66,7 +68,7 @@ pub async fn run(app: &App, arguments: Arguments) -> Result<()> {
 
 struct Trial<'a> {
     app: &'a App,
-    installed: &'a Setup,
+    installed: &'a Snapshot,
     /// Holds whatever must not outlive the test.
     scratch: &'a Path,
 }
@@ -74,8 +76,8 @@ struct Trial<'a> {
 impl Trial<'_> {
     async fn provider(&self, candidate: Serving, arguments: &Arguments, report: &mut Report) -> Result<()> {
         let plugin = candidate.plugin.clone();
-        let setup = self.accounts_of(&candidate)?;
-        let accounts = choose_accounts(&setup, &plugin, arguments)?;
+        let snapshot = self.accounts_of(&candidate)?;
+        let accounts = choose_accounts(&snapshot, &plugin, arguments)?;
         if !plugin.manifest.logins.is_empty() && !self.is_granted(&candidate, &accounts).await? {
             inspect::print_request(&candidate.grant);
             terminal::print("On these accounts:");
@@ -85,7 +87,7 @@ impl Trial<'_> {
         for account in accounts {
             terminal::print(format!("{} {} on {}", plugin.name(), plugin.manifest.version, account.name));
             let Some(mailbox) =
-                report.prerequisite("connects and lists the inbox", Mailbox::open(&setup, account)).await
+                report.prerequisite("connects and lists the inbox", Mailbox::open(&snapshot, account)).await
             else {
                 continue;
             };
@@ -98,7 +100,7 @@ impl Trial<'_> {
     }
 
     /// A provider with no login reaches no server, so it gets an empty store, and an account if it has none.
-    fn accounts_of(&self, candidate: &Serving) -> Result<Setup> {
+    fn accounts_of(&self, candidate: &Serving) -> Result<Snapshot> {
         let mut settings = self.settings(self.app.home.clone(), false)?;
         // The real state holds the outbox, refreshed tokens and the back-off after refused logins.
         let mut state = (self.app.store.clone(), self.app.outbox.clone());
@@ -109,7 +111,7 @@ impl Trial<'_> {
                 settings.variables.set(&format!("{prefix}TEST_DISPLAY_NAME"), "Test");
             }
         }
-        self.setup(settings, [candidate.clone()], state)
+        self.snapshot(settings, [candidate.clone()], state)
     }
 
     async fn is_granted(&self, candidate: &Serving, accounts: &[Arc<Account>]) -> Result<bool> {
@@ -126,7 +128,7 @@ impl Trial<'_> {
     }
 
     /// The demo's mail is free to use. The model and origins are real, so they still need a grant.
-    async fn demo_with(&self, mut workflow: Serving) -> Result<Setup> {
+    async fn demo_with(&self, mut workflow: Serving) -> Result<Snapshot> {
         let given = self.given_grant(&workflow).await?;
         workflow.grant.rights.retain(|right| right.ends_with("-mail") || given.has(right));
         let settings = Settings { read_only: false, ..self.settings(Home::at(self.scratch.into()), true)? };
@@ -135,7 +137,7 @@ impl Trial<'_> {
         let demo = self.app.library.found().into_iter().find(|found| found.label == "demo");
         let demo = demo.ok_or_else(|| Error::other("This build has no demo mailbox."))?.plugin?;
         let demo = Serving { grant: Grant::requested_by(&demo, false), plugin: demo, source: Source::Embedded };
-        self.setup(settings, [demo, workflow], self.empty_state()?)
+        self.snapshot(settings, [demo, workflow], self.empty_state()?)
     }
 
     fn empty_state(&self) -> Result<(Store, Outbox)> {
@@ -150,20 +152,20 @@ impl Trial<'_> {
         Ok(Settings { files_dir: self.scratch.join("files"), ..settings })
     }
 
-    fn setup(
+    fn snapshot(
         &self,
         settings: Settings,
         plugins: impl IntoIterator<Item = Serving>,
         (store, outbox): (Store, Outbox),
-    ) -> Result<Setup> {
+    ) -> Result<Snapshot> {
         let serving = plugins.into_iter().map(|serving| (serving.plugin.name().into(), serving)).collect();
-        let nothing_to_keep = Setup::empty(self.settings(settings.home.clone(), false)?, outbox)?;
-        Ok(Setup::new(Arc::new(settings), Selection { serving, listings: Vec::new() }, &store, &nothing_to_keep))
+        let nothing_to_keep = Snapshot::empty(self.settings(settings.home.clone(), false)?, outbox)?;
+        Ok(Snapshot::new(Arc::new(settings), Selection { serving, ..Selection::default() }, &store, &nothing_to_keep))
     }
 }
 
-fn choose_accounts(setup: &Setup, provider: &Plugin, arguments: &Arguments) -> Result<Vec<Arc<Account>>> {
-    let names = setup.accounts.names();
+fn choose_accounts(snapshot: &Snapshot, provider: &Plugin, arguments: &Arguments) -> Result<Vec<Arc<Account>>> {
+    let names = snapshot.accounts.names();
     match &arguments.account {
         _ if names.is_empty() => {
             let name = provider.name();
@@ -174,11 +176,11 @@ fn choose_accounts(setup: &Setup, provider: &Plugin, arguments: &Arguments) -> R
                 keys.join(", ")
             )))
         }
-        Some(name) => Ok(vec![setup.accounts.named(name)?]),
+        Some(name) => Ok(vec![snapshot.accounts.named(name)?]),
         None if names.len() > 1 && (arguments.write || arguments.send) => {
             Err(Error::invalid("A test that changes mail needs one account.")
                 .suggest(format!("Add --account with one of {}.", names.join(", "))))
         }
-        None => Ok(setup.accounts.iter().cloned().collect()),
+        None => Ok(snapshot.accounts.iter().cloned().collect()),
     }
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::mailbox::{Mailbox, Page, SAMPLE_SIZE, ids};
 use super::report::{Outcome, Report, require, skip};
+use crate::abi::Content;
 use crate::error::Error;
 use crate::runtime::Ability;
-use crate::runtime::abi::Content;
 
 pub async fn check(mailbox: &Mailbox<'_>, report: &mut Report) {
     report.check("folders have names, roles and counts", folders(mailbox)).await;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::mailbox::{Mailbox, Page, Summary, ids};
 use super::report::{Outcome, Report, require, skip};
-use crate::mail::addresses_in;
+use crate::decode::addresses_in;
 
 const NONSENSE: &str = "qzxjvkwqzx";
 const PAGE_SIZE: usize = 50;

@@ -3,34 +3,32 @@
 use serde_json::{Value, json};
 
 use super::report::{Outcome, Report, skip};
-use crate::app::Setup;
+use crate::app::Snapshot;
 use crate::cli::terminal;
 use crate::error::{Error, Kind, Result};
-use crate::mail::Service;
-use crate::tools;
-use crate::util::first_chars;
+use crate::text::first_chars;
 
 const SHOWN_CHARS: usize = 200;
 
-pub async fn check(setup: &Setup, report: &mut Report) -> Result<()> {
-    let listed = tools::call(setup, Service::new(setup), "list_emails", json!({"limit": 1})).await.transpose()?;
+pub async fn check(snapshot: &Snapshot, report: &mut Report) -> Result<()> {
+    let listed = snapshot.toolbox().call(snapshot.service(), "list_emails", json!({"limit": 1})).await.transpose()?;
     let email = listed.map(|output| output.result["emails"][0].clone()).unwrap_or_default();
-    for workflow in &setup.workflows {
+    for workflow in &snapshot.workflows {
         let manifest = &workflow.plugin().manifest;
         for tool in workflow.definitions() {
             let arguments = example("", &tool.schema.into(), &email);
-            let call = workflow.call(Service::new(setup), &tool.name, &arguments);
+            let call = workflow.call(snapshot.service(), &tool.name, &arguments);
             let answer = report.prerequisite(&format!("{} {arguments}", tool.name), judge(call)).await;
             answer.inspect(|answer| {
                 terminal::print(format!("        {}", first_chars(&answer.to_string(), SHOWN_CHARS)))
             });
         }
         for resource in &manifest.resources {
-            let read = workflow.read_resource(Service::new(setup), &resource.uri);
+            let read = workflow.read_resource(snapshot.service(), &resource.uri);
             report.prerequisite(&format!("resource {}", resource.uri), judge(read)).await;
         }
         for prompt in &manifest.prompts {
-            let get = async { workflow.get_prompt(Service::new(setup), &prompt.name, &json!({})).await };
+            let get = async { workflow.get_prompt(snapshot.service(), &prompt.name, &json!({})).await };
             report.prerequisite(&format!("prompt {}", prompt.name), judge(get)).await;
         }
     }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::Arguments;
 use super::mailbox::{Mailbox, Page, Summary, ids};
 use super::report::{Outcome, Report, require, skip};
+use crate::digest::random;
 use crate::error::Error;
 use crate::runtime::Ability;
-use crate::util::random;
 
 const DELIVERY_POLLS: usize = 60;
 const POLL_PAUSE: Duration = Duration::from_millis(500);

@@ -12,9 +12,9 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 use transfers::{Transfers, is_large};
 
+use crate::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
 use crate::error::{Error, Kind, Result};
 use crate::net::Gateway;
-use crate::runtime::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
 use crate::runtime::{Ability, Call, Pool};
 
 pub struct Provider {

@@ -7,13 +7,14 @@ use super::library::Found;
 use super::{Grant, Library, Source};
 use crate::config::Settings;
 use crate::runtime::Plugin;
-use crate::tools::is_built_in_tool;
 
 #[derive(Default)]
 pub struct Selection {
     pub serving: BTreeMap<String, Serving>,
     /// One for every plugin found, serving or not.
     pub listings: Vec<Listing>,
+    /// The names of tools that no plugin may offer.
+    pub reserved_tools: Vec<&'static str>,
 }
 
 #[derive(Clone)]
@@ -35,7 +36,7 @@ pub struct Listing {
 
 impl Selection {
     pub fn new(found: Vec<Found>, grants: &BTreeMap<String, Grant>, settings: &Settings, previous: &Self) -> Self {
-        let mut selection = Self::default();
+        let mut selection = Self { reserved_tools: previous.reserved_tools.clone(), ..Self::default() };
         let served_before = |source: &Source| {
             previous.serving.values().find(|serving| serving.source == *source && *source != Source::Embedded)
         };
@@ -102,8 +103,9 @@ impl Selection {
         let others = self.serving.values().map(|serving| &serving.plugin).filter(|other| other.name() != plugin.name());
         offered_names(plugin).find_map(|(what, name)| {
             let owner = others.clone().find(|other| offered_names(other).any(|offered| offered == (what, name)));
-            let owner =
-                owner.map(|owner| owner.name()).or((what == "tool" && is_built_in_tool(name)).then_some("mailbay"))?;
+            let owner = owner
+                .map(|owner| owner.name())
+                .or((what == "tool" && self.reserved_tools.contains(&name)).then_some("mailbay"))?;
             Some(format!("The {what} name {name:?} belongs to {owner}. Rename it."))
         })
     }

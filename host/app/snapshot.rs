@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use crate::accounts::{Account, Accounts};
 use crate::config::{AccountConfig, Settings, find_accounts};
 use crate::error::{Error, Result};
-use crate::mail::{Account, Accounts};
+use crate::mail::Service;
 use crate::outbox::Outbox;
-use crate::plugins::{Selection, Serving};
+use crate::registry::{Selection, Serving};
 use crate::secrets::Keyring;
 use crate::store::Store;
-use crate::tools::Workflow;
+use crate::tools::{self, Toolbox, Workflow};
 
-pub struct Setup {
+pub struct Snapshot {
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
     pub outbox: Outbox,
@@ -22,13 +23,13 @@ pub struct Setup {
     pub warnings: Vec<String>,
 }
 
-impl Setup {
+impl Snapshot {
     pub fn empty(settings: Settings, outbox: Outbox) -> Result<Self> {
         Ok(Self {
-            keyring: Keyring::new(&settings)?,
+            keyring: settings.keyring()?,
             outbox,
             settings: Arc::new(settings),
-            plugins: Selection::default(),
+            plugins: Selection { reserved_tools: tools::reserved_names(), ..Selection::default() },
             accounts: Accounts::default(),
             workflows: Vec::new(),
             warnings: Vec::new(),
@@ -37,7 +38,7 @@ impl Setup {
 
     /// Whatever is unchanged since `previous` is kept, with its connections and statistics.
     pub fn new(settings: Arc<Settings>, plugins: Selection, store: &Store, previous: &Self) -> Self {
-        let keyring = Keyring::new(&settings).ok().filter(|keyring| *keyring != previous.keyring);
+        let keyring = settings.keyring().ok().filter(|keyring| *keyring != previous.keyring);
         let keyring = keyring.unwrap_or_else(|| previous.keyring.clone());
         let mut warnings = settings.warnings.clone();
 
@@ -75,6 +76,16 @@ impl Setup {
             plugins,
             settings,
         }
+    }
+
+    /// With every account, and `MAILBAY_TIMEOUT` from now.
+    pub fn service(&self) -> Service {
+        Service::new(self.accounts.clone(), self.settings.clone(), self.keyring.clone(), self.outbox.clone())
+    }
+
+    pub fn toolbox(&self) -> Toolbox<'_> {
+        let (accounts, settings, workflows) = (&self.accounts, &*self.settings, &self.workflows[..]);
+        Toolbox { accounts, settings, workflows, listings: &self.plugins.listings }
     }
 
     pub fn serving(&self, provider: &str) -> Result<&Serving> {

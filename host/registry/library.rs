@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::manifest;
-use crate::config::{Home, Stamp};
 use crate::error::{Error, Result};
+use crate::os::{Home, Stamp};
 use crate::runtime::{Engine, MAX_PLUGIN_BYTES, Plugin};
-use crate::util::lock;
 
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
@@ -61,7 +62,7 @@ impl Library {
 
     /// The embedded plugins, then the files in order of name.
     pub fn found(&self) -> Vec<Found> {
-        let files = lock(&self.files);
+        let files = self.files.lock();
         let files = files.iter().filter_map(|(path, file)| {
             let label = path.file_stem()?.to_string_lossy().into_owned();
             Some(Found { source: Source::File(path.clone()), label, plugin: file.loaded.clone()? })
@@ -74,7 +75,7 @@ impl Library {
         let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let is_wasm = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
         let mut present: Vec<_> = entries.filter(is_wasm).collect();
-        let mut files = lock(&self.files);
+        let mut files = self.files.lock();
         files.retain(|path, _| present.contains(path));
         present.retain(|path| {
             let stamp = Stamp::of(path);
@@ -90,7 +91,7 @@ impl Library {
         let stamp = Stamp::of(path);
         let loaded = self.load_file(path).await;
         // If the file has changed meanwhile, another reload is on its way.
-        if let Some(file) = lock(&self.files).get_mut(path).filter(|file| file.stamp == stamp) {
+        if let Some(file) = self.files.lock().get_mut(path).filter(|file| file.stamp == stamp) {
             file.loaded = Some(loaded);
         }
     }

@@ -1,19 +1,22 @@
 //! The WIT's plain data types, for the rest of the host to use without knowing wasmtime.
 
-pub use super::bindings::exports::mailbay::plugin::drafts::Draft;
-pub use super::bindings::exports::mailbay::plugin::mailbox::Profile;
-pub use super::bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
-pub use super::bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
-pub use super::bindings::mailbay::plugin::http::{Request, Response};
-pub use super::bindings::mailbay::plugin::mail::SendOptions;
-pub use super::bindings::mailbay::plugin::messages::{
+/// For `runtime` alone.
+pub mod bindings;
+
+pub use bindings::exports::mailbay::plugin::drafts::Draft;
+pub use bindings::exports::mailbay::plugin::mailbox::Profile;
+pub use bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
+pub use bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
+pub use bindings::mailbay::plugin::http::{Request, Response};
+pub use bindings::mailbay::plugin::mail::SendOptions;
+pub use bindings::mailbay::plugin::messages::{
     Body, Content, Criterion, Encoding, Folder, Message, Page, Part, Position, Query,
 };
-pub use super::bindings::mailbay::plugin::model::Question;
-use super::bindings::mailbay::plugin::types::{Error as PluginError, ErrorKind};
-use crate::decode::visible;
+pub use bindings::mailbay::plugin::model::Question;
+use bindings::mailbay::plugin::types::{Error as PluginError, ErrorKind};
+
 use crate::error::{Error, Kind};
-use crate::util::first_chars;
+use crate::text::{first_chars, visible};
 
 const MAX_NOTE_CHARS: usize = 2000;
 

@@ -1,7 +1,7 @@
 //! Addresses in arguments, written as results show them.
 
-use crate::decode::Address;
-use crate::util::with_ascii_domain;
+use super::Address;
+use crate::text::with_ascii_domain;
 
 /// A whole address, which matches only itself: in any letter case, and with or without quotes.
 #[derive(Clone, PartialEq)]

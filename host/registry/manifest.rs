@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::grant::WORKFLOW_RIGHTS;
+use crate::abi::note;
 use crate::error::{Error, Result};
 use crate::net::secure_url;
-use crate::runtime::abi::note;
+use crate::os::is_plain_file_name;
 use crate::runtime::{Ability, Plugin};
-use crate::util::is_plain_file_name;
 
 const MAX_MANIFEST_BYTES: usize = 256 << 10;
 const MAX_TOOLS: usize = 64;

@@ -53,7 +53,7 @@ mod tests {
         <port>993</port><socketType>SSL</socketType><username>%EMAILLOCALPART%</username></incomingServer></clientConfig>"#;
 
     proptest! {
-        #![proptest_config(crate::util::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn a_damaged_file_gives_printable_servers_or_none_property(at in 0..FILE.len(), damage in "(&#27;|&#10;|<a>|.){0,4}") {

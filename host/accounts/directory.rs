@@ -1,21 +1,16 @@
-//! Finds accounts by name, and runs work on several at once.
+//! Finds accounts by name.
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
 
-use futures::future::join_all;
 use lru::LruCache;
-use tokio::time::Instant;
-use tokio_util::task::AbortOnDropHandle;
+use parking_lot::Mutex;
 
-use super::people::{WholeAddress, addresses_in};
-use super::{Account, Service};
+use super::Account;
+use crate::decode::{WholeAddress, addresses_in};
 use crate::error::{AccountTag, Error, Kind, Result};
-use crate::util::{first_chars, lock};
+use crate::text::first_chars;
 
-/// With `ALL`, an account is given up just soon enough for the answer to be out within 10 s.
-const FAN_OUT_LIMIT: Duration = Duration::from_millis(9700);
 const REMEMBERED_IDS: NonZeroUsize = NonZeroUsize::new(1000).expect("not zero");
 
 /// In order of name.
@@ -28,12 +23,6 @@ pub struct Accounts {
     passed_over: Option<String>,
     /// The account of each id that was listed lately.
     listed: Arc<Mutex<LruCache<String, String>>>,
-}
-
-/// The results of the accounts that answered, and the errors of the others.
-pub struct Gathered<T> {
-    pub results: Vec<(Arc<Account>, T)>,
-    pub errors: Vec<Error>,
 }
 
 impl Accounts {
@@ -89,8 +78,8 @@ impl Accounts {
         Err(Error::new(Kind::UnknownAccount, message).suggest(self.narrowed.as_deref().unwrap_or(how_to_add)))
     }
 
-    pub(super) fn note_listed<'a>(&self, account: &Account, ids: impl Iterator<Item = &'a str>) {
-        let mut listed = lock(&self.listed);
+    pub fn note_listed<'a>(&self, account: &Account, ids: impl Iterator<Item = &'a str>) {
+        let mut listed = self.listed.lock();
         for id in ids {
             listed.put(id.into(), account.name.clone());
         }
@@ -101,7 +90,7 @@ impl Accounts {
         let Some(asked) = error.account.as_ref().filter(|_| error.kind == Kind::NotFound && self.all.len() > 1) else {
             return error;
         };
-        let owner = lock(&self.listed).peek(id).cloned().filter(|owner| self.names().contains(&&**owner));
+        let owner = self.listed.lock().peek(id).cloned().filter(|owner| self.names().contains(&&**owner));
         match owner {
             Some(owner) if owner == asked.name => error,
             Some(owner) => {
@@ -133,52 +122,4 @@ impl FromIterator<Arc<Account>> for Accounts {
         let listed = Arc::new(Mutex::new(LruCache::new(REMEMBERED_IDS)));
         Self { all: accounts.into_iter().collect(), narrowed: None, passed_over: None, listed }
     }
-}
-
-impl Service {
-    /// Runs `work` on the named account, or on all at once. It is an error only if no account answers.
-    pub(super) async fn gather<T, F>(
-        &self,
-        name: Option<&str>,
-        work: impl Fn(Arc<Account>, Instant) -> F,
-    ) -> Result<Gathered<T>>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        self.accounts.require_some()?;
-        let (accounts, deadline) = match name.filter(|name| !name.trim().eq_ignore_ascii_case("ALL")) {
-            Some(name) => (vec![self.accounts.named(name)?], self.deadline),
-            None => (self.accounts.all.to_vec(), self.fan_out_deadline()),
-        };
-        // Each in a task of its own: they decode in parallel, and a panic ends only one.
-        let tasks = accounts.iter().cloned().map(|account| {
-            let work = work(account.clone(), deadline);
-            AbortOnDropHandle::new(tokio::spawn(async move { account.track(work).await }))
-        });
-        let outcomes = join_all(tasks).await;
-        let mut gathered = Gathered { results: Vec::new(), errors: Vec::new() };
-        for (account, outcome) in accounts.into_iter().zip(outcomes) {
-            match outcome.unwrap_or_else(|panic| Err(Error::from(panic).concerning(account.tag()))) {
-                Ok(result) => gathered.results.push((account, result)),
-                Err(error) => gathered.errors.push(error),
-            }
-        }
-        if gathered.results.is_empty() { Err(combined(gathered.errors)) } else { Ok(gathered) }
-    }
-
-    pub fn fan_out_deadline(&self) -> Instant {
-        self.deadline.min(Instant::now() + FAN_OUT_LIMIT)
-    }
-}
-
-/// The first error, telling of the others too.
-fn combined(errors: Vec<Error>) -> Error {
-    let mut errors = errors.into_iter();
-    let mut first = errors.next().unwrap_or_else(|| Error::other("No account answered."));
-    let others: Vec<_> = errors.map(|error| error.to_string()).collect();
-    if !others.is_empty() {
-        first.message = format!("{} Every other account failed too. {}", first.message, others.join(" "));
-    }
-    first
 }

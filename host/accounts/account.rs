@@ -1,23 +1,26 @@
 //! One configured account: its identity, its provider's instances and its statistics.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use email_address::EmailAddress;
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::provider::Provider;
 use super::stats::{Record, Stats, Status};
-use crate::config::{AccountConfig, Home, PluginConfig};
+use crate::abi::note;
+use crate::config::{AccountConfig, PluginConfig};
 use crate::error::{AccountTag, Error, Result};
+use crate::identity::Mailbox;
 use crate::logging::REPEATED_ERROR;
 use crate::net::Gateway;
-use crate::plugins::Serving;
-use crate::runtime::abi::note;
+use crate::os::Home;
+use crate::registry::Serving;
 use crate::runtime::{Belongings, Pool};
 use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
-use crate::util::{lock, with_ascii_domain};
+use crate::text::with_ascii_domain;
 
 /// So that a slow search or a transfer does not block a read, while servers allow few connections.
 const INSTANCES: usize = 2;
@@ -27,8 +30,8 @@ pub struct Account {
     /// The provider plugin's name.
     pub kind: String,
     pub config: PluginConfig,
-    /// Provider, host and user: what grants and the provider's store belong to, whatever the account is called.
-    pub key: String,
+    /// What grants and the provider's store belong to. It is known without asking the server.
+    pub key: Mailbox,
     host: Option<String>,
     provider: Result<Provider>,
     address: Option<String>,
@@ -54,7 +57,7 @@ impl Account {
         // Where no setting names the user, only the token tells whose mailbox this is.
         let token = config.secrets.get("REFRESH_TOKEN").or(config.secrets.get("TOKEN")).map(Secret::mark);
         let key =
-            mailbox_key(&kind, host.as_deref(), user.or(address.as_deref()).or(token.as_deref()).unwrap_or(&name));
+            Mailbox::new(&kind, host.as_deref(), user.or(address.as_deref()).or(token.as_deref()).unwrap_or(&name));
         let provider = serving.and_then(|serving| {
             let gateway = Arc::new(gateway?);
             if !serving.grant.covers_account(&key) {
@@ -62,7 +65,7 @@ impl Account {
                     format!("Run `mailbay plugin allow {kind}`, with `--account` for each account or for none."),
                 ));
             }
-            let (folder, entries) = (home.configs().join(&kind), store.entries(key.clone()));
+            let (folder, entries) = (home.configs().join(&kind), store.entries(key.as_str().into()));
             let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
             Ok(Provider::new(Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway))
         });
@@ -104,18 +107,18 @@ impl Account {
     }
 
     /// Like `key`, but always made from the user, so that held mail outlasts a new token or name.
-    pub async fn mailbox(&self, deadline: Instant) -> Result<String> {
+    pub async fn mailbox(&self, deadline: Instant) -> Result<Mailbox> {
         let user = match self.config.get("USER") {
             Some(user) => user.into(),
             None => self.address(deadline).await?,
         };
-        Ok(mailbox_key(&self.kind, self.host.as_deref(), &user))
+        Ok(Mailbox::new(&self.kind, self.host.as_deref(), &user))
     }
 
     /// Asks the server whether the account works, and learns its address on the way. Gives the provider's warnings.
     pub async fn check(&self, deadline: Instant) -> Result<Vec<String>> {
         let outcome = async { self.provider()?.check(deadline).await }.await;
-        lock(&self.record).note_status(&outcome);
+        self.record.lock().note_status(&outcome);
         let profile = outcome.map_err(|error| error.concerning(self.tag()))?;
         drop(self.profile_address.set(profile.address));
         Ok(profile.extras.iter().filter(|(name, _)| name == "warning").take(20).map(|(_, text)| note(text)).collect())
@@ -125,7 +128,7 @@ impl Account {
     pub async fn track<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let started = Instant::now();
         let outcome = work.await;
-        lock(&self.record).note_call(started.elapsed(), &outcome);
+        self.record.lock().note_call(started.elapsed(), &outcome);
         tracing::debug!(account = %self.name, ms = started.elapsed().as_millis(), ok = outcome.is_ok(), "Call ended");
         outcome.map_err(|error| {
             if Status::of_error(&error).is_some() {
@@ -137,18 +140,14 @@ impl Account {
 
     /// What the latest call showed. None before the first.
     pub fn status(&self) -> Option<Status> {
-        if self.provider.is_ok() { lock(&self.record).status } else { Some(Status::Misconfigured) }
+        if self.provider.is_ok() { self.record.lock().status } else { Some(Status::Misconfigured) }
     }
 
     pub fn stats(&self) -> Stats {
-        lock(&self.record).stats(self.provider.as_ref().map_or(0, |provider| provider.gateway.upstream_requests()))
+        self.record.lock().stats(self.provider.as_ref().map_or(0, |provider| provider.gateway.upstream_requests()))
     }
 
     pub fn tag(&self) -> AccountTag {
         AccountTag { name: self.name.clone(), provider: Some(self.kind.clone()), host: self.host.clone() }
     }
-}
-
-fn mailbox_key(provider: &str, host: Option<&str>, user: &str) -> String {
-    format!("{provider}|{}|{user}", host.unwrap_or_default()).to_lowercase()
 }

@@ -5,7 +5,9 @@ mod library;
 mod manifest;
 mod selection;
 
-pub use grant::{Grant, describe_right};
+pub use grant::describe_right;
 pub use library::{Library, Source};
 pub use manifest::is_plugin_name;
 pub use selection::{Listing, Selection, Serving};
+
+pub use crate::store::Grant;

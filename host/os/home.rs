@@ -1,12 +1,11 @@
 //! `MAILBAY_HOME`: where everything is kept, readable by its owner only.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use super::{ensure_folder, private_file, typed_path, write_private};
+use crate::digest::random;
 use crate::error::{Error, Result};
-use crate::util::random;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -78,7 +77,7 @@ impl Home {
 
     /// Blocks until no other process holds the lock of this name. Closing the file lets go of it.
     pub fn lock(&self, name: &str) -> Result<fs::File> {
-        Self::ensure(&self.locks())?;
+        ensure_folder(&self.locks())?;
         let path = self.locks().join(name);
         let locked = private_file().open(&path).and_then(|file| file.lock().map(|()| file));
         locked.map_err(|error| Error::file("lock", &path, error))
@@ -92,61 +91,12 @@ impl Home {
     pub fn announce_change(&self) -> Result<()> {
         write_private(&self.change_marker(), &random::<8>()?)
     }
-
-    /// Creates a folder, and its parents, for the owner alone.
-    pub fn ensure(folder: &Path) -> Result<()> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder).map_err(|error| Error::file("create", folder, error))
-    }
 }
 
 /// Claude Desktop's Windows package redirects `AppData`, so there it and a terminal would see different homes.
 fn default_root(is_windows: bool, data: &Path, profile: &Path) -> PathBuf {
     let (in_data, in_profile) = (data.join("mailbay"), profile.join(".mailbay"));
     if is_windows && (in_profile.exists() || !in_data.exists()) { in_profile } else { in_data }
-}
-
-/// A path from a setting or a prompt. No shell has seen it, so a leading `~` is still there.
-pub fn typed_path(typed: impl AsRef<Path>) -> PathBuf {
-    let in_home = typed.as_ref().strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| typed.as_ref().into())
-}
-
-/// Opens a file for writing, creating it for the owner alone.
-pub fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true);
-    options
-}
-
-/// Replaces a file in one step, so that no reader sees half of it, and a power cut leaves the old or the new.
-pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    Home::ensure(folder)?;
-    let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(content)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map_err(|failure| failure.error)?;
-        // The new name lasts only once its folder is synced. Windows cannot open a folder, and some disks refuse.
-        drop(fs::File::open(folder).and_then(|folder| folder.sync_all()));
-        Ok(())
-    };
-    write().map_err(|error: std::io::Error| Error::file("write", path, error))
-}
-
-/// Tells whether a file has changed, without reading it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<(u64, SystemTime, Option<SystemTime>)>);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(fs::metadata(path).ok().and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok()))))
-    }
 }
 
 #[cfg(test)]

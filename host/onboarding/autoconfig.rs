@@ -5,10 +5,10 @@ use url::Url;
 use super::Address;
 use super::autoconfig_file::parse;
 use super::discovery::Servers;
+use crate::abi::Request;
 use crate::config::Variables;
 use crate::error::{Error, Result};
 use crate::net::{Authorization, HttpClient, secure_url};
-use crate::runtime::abi::Request;
 
 const SETTING: &str = "MAILBAY_AUTOCONFIG_URL";
 const USUAL_URLS: [&str; 2] = [

@@ -2,8 +2,6 @@
 
 use icu_properties::props::{BinaryProperty, DefaultIgnorableCodePoint, JoinControl, VariationSelector};
 
-use super::note;
-
 /// Drops control, direction, zero-width and tag characters. Keeps line feeds, tabs, and the single joiners and
 /// variation selectors that emoji and some scripts need.
 pub fn visible(text: &str) -> String {
@@ -24,15 +22,6 @@ pub fn visible(text: &str) -> String {
             kept.push(character);
             previous = character;
         }
-    }
-    kept
-}
-
-/// [`visible`], with a warning if more than carriage returns went.
-pub fn visible_or_warn(text: &str, warnings: &mut Vec<String>) -> String {
-    let kept = visible(text);
-    if kept.len() + text.matches('\r').count() < text.len() {
-        note(warnings, "Invisible control characters were removed.");
     }
     kept
 }

@@ -4,28 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::app::{App, Setup};
+use crate::abi::Manifest;
+use crate::accounts::Account;
+use crate::app::{App, Snapshot};
 use crate::config::{AccountConfig, EnvEdit, Keys, PluginConfig, Variables};
 use crate::error::{Error, Result};
-use crate::mail::{Account, Service};
-use crate::runtime::abi::Manifest;
-use crate::secrets::Algorithm;
-use crate::util::nearest;
+use crate::text::nearest;
 
 pub struct Candidate<'a> {
     pub name: String,
     pub manifest: &'a Manifest,
     pub keys: Keys,
     app: &'a App,
-    setup: &'a Setup,
+    snapshot: &'a Snapshot,
     /// None removes a key.
     changes: BTreeMap<String, Option<SecretString>>,
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(app: &'a App, setup: &'a Setup, provider: &str, name: &str) -> Result<Self> {
-        let plugins = setup.plugins.serving.values().map(|serving| &serving.plugin);
-        let plugins = plugins.chain(setup.plugins.listings.iter().filter_map(|listing| listing.plugin.as_ref()));
+    pub fn new(app: &'a App, snapshot: &'a Snapshot, provider: &str, name: &str) -> Result<Self> {
+        let plugins = snapshot.plugins.serving.values().map(|serving| &serving.plugin);
+        let plugins = plugins.chain(snapshot.plugins.listings.iter().filter_map(|listing| listing.plugin.as_ref()));
         let mut providers = plugins.filter(|plugin| plugin.is_provider());
         let names: BTreeSet<_> = providers.clone().map(|plugin| plugin.name()).collect();
         let plugin = providers.find(|plugin| plugin.name() == provider).ok_or_else(|| {
@@ -33,7 +32,7 @@ impl<'a> Candidate<'a> {
                 .suggest(format!("Use one of {}.", Vec::from_iter(names).join(", ")))
         })?;
         let (manifest, name) = (&plugin.manifest, name.to_uppercase());
-        Ok(Self { keys: Keys::of_account(manifest, &name), name, manifest, app, setup, changes: BTreeMap::new() })
+        Ok(Self { keys: Keys::of_account(manifest, &name), name, manifest, app, snapshot, changes: BTreeMap::new() })
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<SecretString>) -> Result<()> {
@@ -52,14 +51,15 @@ impl<'a> Candidate<'a> {
 
     /// Whether the key is set, usable or not. A default does not count.
     pub fn has(&self, key: &str) -> bool {
-        let is_configured =
-            || self.setup.settings.variables.names().any(|name| self.keys.spellings(key).iter().any(|own| own == name));
+        let is_configured = || {
+            self.snapshot.settings.variables.names().any(|name| self.keys.spellings(key).iter().any(|own| own == name))
+        };
         self.changes.get(key).map_or_else(is_configured, Option::is_some)
     }
 
     /// Required keys may still be missing.
     pub fn config(&self) -> Result<PluginConfig> {
-        let (mut variables, replaced) = (self.setup.settings.variables.clone(), self.replaced()?);
+        let (mut variables, replaced) = (self.snapshot.settings.variables.clone(), self.replaced()?);
         variables.retain(|name| !replaced.iter().any(|old| old == name));
         for (key, value) in self.values() {
             let [plain, _] = self.keys.spellings(key);
@@ -71,27 +71,29 @@ impl<'a> Candidate<'a> {
     /// Fails if the account could not even try to log in.
     pub fn account(&self) -> Result<Account> {
         let (name, provider, logins) = (self.name.clone(), self.manifest.name.clone(), self.manifest.logins.clone());
-        let serving = self.setup.serving(&provider);
+        let serving = self.snapshot.serving(&provider);
         let config = AccountConfig { name, provider, logins, values: self.config() };
-        let account = Account::new(config, serving, &self.app.home, &self.setup.keyring, &self.app.store);
+        let account = Account::new(config, serving, &self.app.home, &self.snapshot.keyring, &self.app.store);
         account.problem().map_or(Ok(account), Err)
     }
 
     /// Logs in, and gives the mailbox's address if the server tells it.
     pub async fn test(&self) -> Result<Option<String>> {
-        Ok(self.account()?.provider()?.check(Service::new(self.setup).deadline).await?.address)
+        Ok(self.account()?.provider()?.check(self.snapshot.service().deadline).await?.address)
     }
 
     /// Logs in to the server for sending, if there is one apart, and sends nothing.
     pub async fn test_sending(&self) -> Result<()> {
-        self.account()?.provider()?.check_smtp(Service::new(self.setup).fan_out_deadline()).await
+        self.account()?.provider()?.check_smtp(self.snapshot.service().fan_out_deadline()).await
     }
 
     /// Every change of an account replaces or removes its login, so what is kept of the old one goes too.
     pub async fn save(self) -> Result<()> {
-        let (settings, algorithm) = (&self.setup.settings, Algorithm::configured(&self.setup.settings)?);
+        let (settings, algorithm) = (&self.snapshot.settings, self.snapshot.settings.algorithm()?);
         let line = |(key, value): (&str, &SecretString)| match self.keys.spellings(key) {
-            [_, encrypted] if self.keys.is_secret(key) => Ok((encrypted, self.setup.keyring.seal(value, algorithm)?)),
+            [_, encrypted] if self.keys.is_secret(key) => {
+                Ok((encrypted, self.snapshot.keyring.seal(value, algorithm)?))
+            }
             [plain, _] => Ok((plain, value.expose_secret().to_owned())),
         };
         let add = self.values().map(line).collect::<Result<_>>()?;
@@ -100,7 +102,7 @@ impl<'a> Candidate<'a> {
 
         let [variable, _] = self.keys.spellings("REFRESH_TOKEN");
         if let Ok(Some(old)) = settings.variables.secret(&variable) {
-            self.setup.keyring.forget_renewal(&old).await;
+            self.snapshot.keyring.forget_renewal(&old).await;
         }
         Ok(())
     }
@@ -110,7 +112,7 @@ impl<'a> Candidate<'a> {
         let pairs = |key| self.keys.spellings(key).into_iter().zip(successor.keys.spellings(key));
         let rename: Vec<_> = self.keys.all().flat_map(pairs).collect();
         require_in_file(rename.iter().map(|(old, _)| old))?;
-        EnvEdit { rename, ..EnvEdit::default() }.apply(&self.setup.settings.env_file, &self.setup.settings.home)
+        EnvEdit { rename, ..EnvEdit::default() }.apply(&self.snapshot.settings.env_file, &self.snapshot.settings.home)
     }
 
     fn values(&self) -> impl Iterator<Item = (&str, &SecretString)> {

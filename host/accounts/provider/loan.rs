@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 
 use super::SendLedger;
+use crate::abi::{Request, Response};
 use crate::error::{Error, Result};
 use crate::net::{Batch, Gateway, Wire};
 use crate::runtime::Powers;
-use crate::runtime::abi::{Request, Response};
 use crate::runtime::powers::commit::Commit;
 use crate::runtime::powers::http::Http;
 use crate::runtime::powers::socket::Socket;

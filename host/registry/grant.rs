@@ -2,22 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use crate::abi::note;
+use crate::identity::Mailbox;
 use crate::net::secure_url;
 use crate::runtime::Plugin;
-use crate::runtime::abi::note;
+use crate::store::Grant;
 
 pub const WORKFLOW_RIGHTS: [&str; 4] = ["read-mail", "change-mail", "send-mail", "model"];
 
 /// Keys whose value decides where the host takes a credential, or whom it trusts there.
 const DESTINATION_KEYS: [&str; 7] =
     ["HOST", "SMTP_HOST", "AUTH_URL", "TOKEN_URL", "EXTRA_ORIGINS", "CA_FILE", "CERT_SHA256"];
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Grant {
-    pub rights: BTreeSet<String>,
-    /// The keys of the accounts that it holds for. None means every account, later ones too.
-    pub mailboxes: Option<BTreeSet<String>>,
-}
 
 impl Grant {
     /// Everything that a plugin asks for, on every account.
@@ -55,7 +50,7 @@ impl Grant {
         self.rights.contains(right)
     }
 
-    pub fn covers_account(&self, key: &str) -> bool {
+    pub fn covers_account(&self, key: &Mailbox) -> bool {
         self.mailboxes.as_ref().is_none_or(|keys| keys.contains(key))
     }
 }

@@ -6,9 +6,9 @@ use lru::LruCache;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
+use crate::abi::{Content, Message};
+use crate::digest::fingerprint;
 use crate::error::{Error, Kind, Result};
-use crate::runtime::abi::{Content, Message};
-use crate::util::{fingerprint, lock};
 
 const LARGE_BYTES: u64 = 256 << 10;
 const REMEMBERED_PARTS: NonZeroUsize = NonZeroUsize::new(1000).expect("it is not zero");
@@ -16,7 +16,7 @@ const REMEMBERED_PARTS: NonZeroUsize = NonZeroUsize::new(1000).expect("it is not
 pub struct Transfers {
     turn: Mutex<()>,
     /// A part is asked for by its id alone, so its size is kept from the message that listed it.
-    large_parts: std::sync::Mutex<LruCache<String, ()>>,
+    large_parts: parking_lot::Mutex<LruCache<String, ()>>,
 }
 
 impl Default for Transfers {
@@ -47,12 +47,12 @@ impl Transfers {
     pub fn note_sizes(&self, message: &Message) {
         if let Content::Parts(parts) = &message.content {
             for part in parts.iter().filter(|part| part.size >= LARGE_BYTES).take(REMEMBERED_PARTS.get()) {
-                lock(&self.large_parts).put(fingerprint([&message.id, &part.id]), ());
+                self.large_parts.lock().put(fingerprint([&message.id, &part.id]), ());
             }
         }
     }
 
     pub fn has_large_part(&self, id: &str, parts: &[String]) -> bool {
-        parts.iter().any(|part| lock(&self.large_parts).contains(&fingerprint([id, part])))
+        parts.iter().any(|part| self.large_parts.lock().contains(&fingerprint([id, part])))
     }
 }

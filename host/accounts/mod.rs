@@ -1,0 +1,13 @@
+//! The configured accounts, each with its provider.
+
+mod account;
+mod caller;
+mod directory;
+mod provider;
+mod stats;
+
+pub use account::Account;
+pub use caller::{Caller, Requester};
+pub use directory::Accounts;
+pub use provider::SendLedger;
+pub use stats::Status;

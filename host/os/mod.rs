@@ -1,0 +1,12 @@
+//! The machine: its files and its clock.
+
+mod files;
+mod home;
+
+pub use files::{Stamp, beside, ensure_folder, is_plain_file_name, private_file, typed_path, write_private};
+pub use home::Home;
+
+/// In milliseconds since 1970, like every stored time.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
