@@ -10,6 +10,9 @@ wasmtime::component::bindgen!({
             include mailbay:plugin/provider-organise@1.0.0;
             include mailbay:plugin/provider-drafts@1.0.0;
             include mailbay:plugin/provider-send@1.0.0;
+            include mailbay:plugin/provider-changes@1.0.0;
+            include mailbay:plugin/provider-push@1.0.0;
+            include mailbay:plugin/workflow-wake@1.0.0;
             include mailbay:plugin/workflow@1.0.0;
             include mailbay:plugin/workflow-documents@1.0.0;
             include mailbay:plugin/workflow-starter@1.0.0;

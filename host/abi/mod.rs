@@ -3,10 +3,12 @@
 /// For `runtime` alone.
 pub mod bindings;
 
+pub use bindings::exports::mailbay::plugin::changes::{Batch, Copied, Entry, Outline, Standing};
 pub use bindings::exports::mailbay::plugin::drafts::Draft;
 pub use bindings::exports::mailbay::plugin::mailbox::Profile;
 pub use bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
 pub use bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
+pub use bindings::exports::mailbay::plugin::wake::Arrival;
 pub use bindings::mailbay::plugin::http::{Request, Response};
 pub use bindings::mailbay::plugin::mail::SendOptions;
 pub use bindings::mailbay::plugin::messages::{

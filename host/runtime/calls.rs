@@ -3,7 +3,9 @@
 use super::instance::{Instance, export};
 use super::{Call, Pool};
 use crate::abi::bindings::exports::mailbay::plugin as exports;
-use crate::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
+use crate::abi::{
+    Arrival, Batch, Body, Copied, Draft, Folder, Message, Outgoing, Outline, Page, Profile, Query, Receipt,
+};
 use crate::error::Result;
 
 /// Defines a method that runs one exported function.
@@ -17,7 +19,7 @@ macro_rules! calls {
     };
 }
 
-type Outcome = Result<Option<String>, crate::abi::bindings::mailbay::plugin::types::Error>;
+type Outcome<T> = Result<T, crate::abi::bindings::mailbay::plugin::types::Error>;
 
 calls! {
     check() -> Profile = mailbox.call_check();
@@ -28,12 +30,18 @@ calls! {
     fetch_parts(id: String, parts: Vec<String>) -> Vec<Body> = mailbox.call_fetch_parts(&id, &parts);
     ids(query: Query) -> Vec<String> = index.call_ids(&query);
     thread(id: String) -> Page = threads.call_thread(&id);
-    modify(ids: Vec<String>, action: String, folder: Option<String>) -> Vec<Outcome>
+    modify(ids: Vec<String>, action: String, folder: Option<String>) -> Vec<Outcome<Option<String>>>
         = organise.call_modify(&ids, &action, folder.as_deref());
     save_draft(draft: Draft) -> String = drafts.call_save(&draft);
     discard_draft(id: String) -> () = drafts.call_discard(&id);
     send(mail: Outgoing) -> Receipt = send.call_send(&mail);
     file_copy(mail: Outgoing) -> () = send.call_file_copy(&mail);
+    survey() -> Outline = changes.call_survey();
+    since(scope: String, cursor: Option<Vec<u8>>, oldest: Option<i64>) -> Batch
+        = changes.call_since(&scope, cursor.as_deref(), oldest);
+    copy_many(scope: String, ids: Vec<String>) -> Vec<Outcome<Copied>> = changes.call_copy_many(&scope, &ids);
+    wait(scope: String, cursor: Vec<u8>, milliseconds: u32) -> bool = push.call_wait(&scope, &cursor, milliseconds);
+    on_mail(mail: Arrival) -> () = wake.call_on_mail(&mail);
     call_tool(name: String, arguments: String) -> String = tools.call_call(&name, &arguments);
     read_resource(uri: String) -> String = documents.call_read_resource(&uri);
     get_prompt(name: String, arguments: String) -> String = documents.call_get_prompt(&name, &arguments);

@@ -38,9 +38,12 @@ pub enum Ability {
     Organise,
     Drafts,
     Send,
+    Changes,
+    Push,
     Tools,
     Documents,
     Starter,
+    Wake,
 }
 
 pub(super) struct Code {
@@ -127,7 +130,8 @@ impl Code {
     }
 
     fn description_file(&self) -> PathBuf {
-        self.engine.cache_folder.join("manifests").join(&self.hash)
+        // A release that knows fewer abilities may share the cache.
+        self.engine.cache_folder.join("manifests").join(format!("{}-{}", self.hash, Ability::Wake as u8))
     }
 }
 
@@ -144,6 +148,9 @@ fn abilities(linked: &InstancePre<State>) -> Result<Vec<Ability>> {
         (Ability::Organise, exports::organise::GuestIndices::new(linked).is_ok()),
         (Ability::Drafts, exports::drafts::GuestIndices::new(linked).is_ok()),
         (Ability::Send, exports::send::GuestIndices::new(linked).is_ok()),
+        (Ability::Changes, exports::changes::GuestIndices::new(linked).is_ok()),
+        (Ability::Push, exports::push::GuestIndices::new(linked).is_ok()),
+        (Ability::Wake, exports::wake::GuestIndices::new(linked).is_ok()),
         (Ability::Tools, exports::tools::GuestIndices::new(linked).is_ok()),
         (Ability::Documents, exports::documents::GuestIndices::new(linked).is_ok()),
         (Ability::Starter, exports::starter::GuestIndices::new(linked).is_ok()),

@@ -42,6 +42,12 @@ impl Pool {
         Self { plugin, belongings: Arc::new(belongings), places: Semaphore::new(size), idle: Arc::default() }
     }
 
+    /// Further instances, with the same settings, store and cache, which never take a place of this pool's.
+    pub fn another(&self, size: usize) -> Self {
+        let (plugin, belongings) = (self.plugin.clone(), self.belongings.clone());
+        Self { plugin, belongings, places: Semaphore::new(size), idle: Arc::default() }
+    }
+
     pub(super) async fn run<T>(
         &self,
         call: &Call,

@@ -60,6 +60,15 @@ exported!(drafts, "export_drafts", "mailbay:sdk/drafts",
 exported!(send, "export_send", "mailbay:sdk/send",
     "package mailbay:sdk; world send { export mailbay:plugin/send@1.0.0; }",
     "mailbay:plugin/types@1.0.0" => types);
+exported!(changes, "export_changes", "mailbay:sdk/changes",
+    "package mailbay:sdk; world changes { export mailbay:plugin/changes@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types, "mailbay:plugin/messages@1.0.0" => messages);
+exported!(push, "export_push", "mailbay:sdk/push",
+    "package mailbay:sdk; world push { export mailbay:plugin/push@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);
+exported!(wake, "export_wake", "mailbay:sdk/wake",
+    "package mailbay:sdk; world wake { export mailbay:plugin/wake@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);
 exported!(tools, "export_tools", "mailbay:sdk/tools",
     "package mailbay:sdk;
     world tools {

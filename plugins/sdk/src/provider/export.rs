@@ -1,16 +1,18 @@
 //! Joins the provider traits to the generated exports.
 
 use std::marker::PhantomData;
+use std::time::Duration;
 
+use super::mirror::{Batch, Changes, Copied, Outline, Push};
 use super::{
     Action, Body, Draft, Drafts, Folder, Index, Message, Organise, Outgoing, Page, Profile, Provider, Query, Receipt,
     Sending, Threads,
 };
-use crate::bindings::{base, drafts, index, mailbox, organise, send, threads};
-use crate::{Error, Manifest, Result};
+use crate::bindings::{base, changes, drafts, index, mailbox, organise, push, send, threads};
+use crate::{Error, Manifest, Result, Timestamp};
 
-/// Exports a [`Provider`], with any of the abilities `Index`, `Threads`, `Organise`, `Drafts` and `Sending`:
-/// `export_provider!(Mine: Threads, Sending);`
+/// Exports a [`Provider`], with any of the abilities `Index`, `Threads`, `Organise`, `Drafts`, `Sending`,
+/// `Changes` and `Push`: `export_provider!(Mine: Threads, Sending);`
 #[macro_export]
 macro_rules! export_provider {
     ($provider:ty $(: $($ability:ident),+)?) => {
@@ -51,6 +53,12 @@ macro_rules! export_ability {
     };
     (Sending, $type:ident) => {
         $crate::bindings::send::export_send!($type with_types_in $crate::bindings::send);
+    };
+    (Changes, $type:ident) => {
+        $crate::bindings::changes::export_changes!($type with_types_in $crate::bindings::changes);
+    };
+    (Push, $type:ident) => {
+        $crate::bindings::push::export_push!($type with_types_in $crate::bindings::push);
     };
 }
 
@@ -139,5 +147,25 @@ impl<P: Instance + Sending> send::exports::mailbay::plugin::send::Guest for Expo
 
     fn file_copy(mail: Outgoing) -> Result<()> {
         P::with(|provider| provider.file_copy(mail))
+    }
+}
+
+impl<P: Instance + Changes> changes::exports::mailbay::plugin::changes::Guest for Exported<P> {
+    fn survey() -> Result<Outline> {
+        P::with(P::survey)
+    }
+
+    fn since(scope: String, cursor: Option<Vec<u8>>, oldest: Option<Timestamp>) -> Result<Batch> {
+        P::with(|provider| provider.since(&scope, cursor.as_deref(), oldest))
+    }
+
+    fn copy_many(scope: String, ids: Vec<String>) -> Result<Vec<Result<Copied>>> {
+        P::with(|provider| provider.copy_many(&scope, &ids))
+    }
+}
+
+impl<P: Instance + Push> push::exports::mailbay::plugin::push::Guest for Exported<P> {
+    fn wait(scope: String, cursor: Vec<u8>, milliseconds: u32) -> Result<bool> {
+        P::with(|provider| provider.wait(&scope, &cursor, Duration::from_millis(milliseconds.into())))
     }
 }

@@ -5,6 +5,7 @@
 pub mod export;
 mod headers;
 mod messages;
+pub mod mirror;
 mod paging;
 
 pub use headers::Headers;
