@@ -13,6 +13,7 @@ mod imap;
 mod layers;
 mod load;
 mod mcp;
+mod mirror;
 mod outbox;
 mod sandbox;
 mod search;

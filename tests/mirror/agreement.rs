@@ -1,0 +1,1 @@
+//! The mirror agrees with the server, whatever has happened to either.

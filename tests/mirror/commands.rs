@@ -1,0 +1,1 @@
+//! Following in a server, `mailbay sync`, and turning a mirror on and off.

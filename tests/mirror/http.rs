@@ -1,0 +1,1 @@
+//! Mirrors of Gmail, JMAP and the demo.

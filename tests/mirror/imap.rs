@@ -1,0 +1,1 @@
+//! Mirrors of IMAP accounts.

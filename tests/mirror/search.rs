@@ -1,0 +1,1 @@
+//! What a search can do with a mirror.

@@ -1,0 +1,1 @@
+//! Workflows that are woken by new mail, and the agent that watches.
