@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python release bench bench-triage crash-trials soak fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python release bench bench-million bench-triage crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -34,9 +34,12 @@ release: build-deps
 # These drive the release executable from the tests' build, which saves optimising everything twice.
 bench bench-triage soak: export MAILBAY_BIN ?= $(CURDIR)/target/release/mailbay
 
-bench: release ## Measure beside the fastest peer; WRITE=1 also updates docs/performance.md
+bench: release ## Measure beside the fastest peer and notmuch; WRITE=1 also updates docs/performance.md
 	scripts/install-test-deps.sh --bench
-	cargo test --locked --bench peer -- $(if $(WRITE),--write)
+	cargo test --locked --bench peer -- $(if $(ONLY),--only $(ONLY)) $(if $(REFILL),--refill) $(if $(WRITE),--write)
+
+bench-million: ## The mirror at a million mails in ten accounts
+	$(MAKE) bench ONLY=million
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture

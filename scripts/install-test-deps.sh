@@ -1,11 +1,14 @@
 #!/bin/bash
-# Installs what the tests need on Debian 12. With --bench, also the benchmark's peer. Quick when everything is there.
+# Installs what the tests need on Debian 12. With --bench, also the benchmark's peers. Quick when everything is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond python3-venv)
 # What Cyrus needs from the system.
 packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
+if [ "${1:-}" = --bench ]; then
+    packages+=(notmuch)
+fi
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

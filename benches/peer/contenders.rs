@@ -8,8 +8,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::mailboxes::{Mailbox, World};
+use crate::mailbox::Mailbox;
 use crate::support::{Client, Era, Home, PASSWORD, column, megabytes};
+use crate::world::World;
 
 pub trait Contender {
     fn process(&self) -> &Process;
@@ -67,11 +68,35 @@ impl Mailbay {
         self.list(json!({}))
     }
 
+    /// The subjects of the first 20 hits, which must have come from current mirrors.
+    pub fn search_mirrors(&self, query: &str, sort: &str) -> Vec<String> {
+        let page = self.0.client.ok("search_emails", json!({"query": query, "sort": sort, "limit": 20}));
+        assert!(page["total"].is_u64() && page["asOf"].is_null() && page["errors"].is_null(), "{page:#}");
+        assert!(!column(&page["emails"], "match").contains(&""), "{page:#}");
+        subjects(&page)
+    }
+
+    /// The subjects of the first 20 hits, and whether the search says that it is incomplete.
+    pub fn search_server(&self, query: &str) -> (Vec<String>, bool) {
+        let page = self.0.client.ok("search_emails", json!({"query": query, "limit": 20}));
+        (subjects(&page), page["warnings"].is_array())
+    }
+
+    /// The `mirror` of each account.
+    pub fn mirrors(&self) -> Vec<Value> {
+        let listed = self.0.client.ok("list_accounts", json!({"include_status": false}));
+        listed["accounts"].as_array().unwrap().iter().map(|account| account["mirror"].clone()).collect()
+    }
+
     fn list(&self, arguments: Value) -> Vec<String> {
         let page = self.0.client.ok("list_emails", arguments);
         assert!(page["errors"].is_null() && !column(&page["emails"], "snippet").contains(&""), "{page:#}");
-        column(&page["emails"], "subject").into_iter().map(String::from).collect()
+        subjects(&page)
     }
+}
+
+fn subjects(page: &Value) -> Vec<String> {
+    column(&page["emails"], "subject").into_iter().map(String::from).collect()
 }
 
 impl Contender for Mailbay {

@@ -8,8 +8,9 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-use crate::mailboxes::{Mailbox, World};
+use crate::mailbox::Mailbox;
 use crate::support::{PASSWORD, tcp};
+use crate::world::World;
 
 const SUMMARY: &str = "(UID FLAGS INTERNALDATE ENVELOPE BODYSTRUCTURE PREVIEW)";
 

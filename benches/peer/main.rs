@@ -1,215 +1,105 @@
-//! mailbay beside its fastest peer and beside hand-pipelined IMAP, on Dovecot over TLS behind a 50 ms round trip.
-//! Every answer is checked. With `--write`, the table and a chart go into `docs/`.
+//! mailbay beside its fastest peer, notmuch and hand-pipelined IMAP, on Dovecot over TLS behind a 50 ms round trip.
+//! Every answer is checked.
 
 #![allow(clippy::unwrap_used)]
 
 mod chart;
 mod contenders;
+mod filling;
 mod floor;
-mod mailboxes;
+mod following;
+mod language;
+mod letter;
+mod mailbox;
+mod million;
+mod mirrored;
+mod notmuch;
 mod report;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod timing;
+mod unmirrored;
+mod world;
 
-use std::time::Instant;
+use clap::{Parser, ValueEnum};
+use report::Table;
+use world::World;
 
-use contenders::{Contender, Mailbay, Peaks, Peer};
-use floor::Floor;
-use mailboxes::{HUGE, LARGE, Mailbox, SCAN_SUBJECT, SCAN_TEXT, World};
-use report::{Row, Target};
-use serde_json::json;
-use support::Home;
+#[derive(Parser)]
+struct Options {
+    /// The groups of rows to measure. Without it, all but the million.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Group>,
+    /// Puts each table that was measured whole into docs/performance.md.
+    #[arg(long)]
+    write: bool,
+    /// Drops the mirrors that earlier runs have left.
+    #[arg(long)]
+    refill: bool,
+}
 
-/// Each figure is the median of this many runs, taken in turn with the other contenders'.
-const RUNS: usize = 7;
-/// For the very first start, which takes seconds.
-const COLD_RUNS: usize = 3;
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Group {
+    Unmirrored,
+    /// Times `notmuch new` again. Without it, `fill` takes the time of an earlier run.
+    Notmuch,
+    Fill,
+    List,
+    Search,
+    Arrival,
+    Idle,
+    Million,
+}
 
 fn main() {
-    let mut world = World::build();
-    let peaks = Peaks::default();
-    let mut rows = starts(&world, &peaks);
-    rows.extend(warm_calls(&mut world, &peaks));
-    rows.extend(many_accounts(&world, &peaks));
-    rows.extend(sizes(&world, &peaks));
+    use Group::*;
 
-    println!("{}", report::table(&rows));
-    if std::env::args().any(|argument| argument == "--write") {
-        report::write_docs(&rows);
-    }
-}
-
-fn starts(world: &World, peaks: &Peaks) -> Vec<Row> {
-    eprintln!("Measuring starts");
-    let accounts = world.twelve();
-    let until_tools = |start: &dyn Fn() -> Box<dyn Contender>| {
-        let (time, contender) = timed(|| {
-            let contender = start();
-            assert!(contender.process().client.tool_names().contains(&"list_emails".into()));
-            contender
-        });
-        peaks.note(&*contender);
-        time
-    };
-    let warm_home = world.mailbay_home(Home::new(), &accounts);
-    let peer_home = Peer::home(world, &accounts);
-    let [ours, peer] = medians(|_| {
-        [until_tools(&|| Box::new(Mailbay::start(&warm_home))), until_tools(&|| Box::new(Peer::start(&peer_home)))]
-    });
-    let cold = median((0..COLD_RUNS).map(|_| {
-        let cold_home = world.mailbay_home(Home::with_cold_cache(), &accounts);
-        until_tools(&|| Box::new(Mailbay::start(&cold_home)))
-    }));
-
-    let large = &world.mailboxes[LARGE];
-    let first_call = |contender: Box<dyn Contender>| {
-        contender.process().client.tool_names();
-        let time = newest(&*contender, large);
-        peaks.note(&*contender);
-        time
-    };
-    let first = medians(|_| {
-        let floor = timed(|| Floor::connect(world, large).newest(large)).0;
-        [first_call(Box::new(Mailbay::start(&warm_home))), first_call(Box::new(Peer::start(&peer_home))), floor]
-    });
-    vec![
-        Row::time("Start to `tools/list`, 12 accounts", &[ours, peer], Target::Faster(10.0)),
-        Row::time("The very first start, nothing compiled", &[cold, peer], Target::AtMostTimesPeer(8.0)),
-        Row::time("First call: connect, newest 20 of 10,000", &first, Target::Faster(1.5)),
-    ]
-}
-
-fn warm_calls(world: &mut World, peaks: &Peaks) -> Vec<Row> {
-    eprintln!("Measuring warm calls");
-    let homes = (world.mailbay_home(Home::new(), &world.twelve()), Peer::home(world, &world.twelve()));
-    let (ours, peer) = (Mailbay::start(&homes.0), Peer::start(&homes.1));
-    let mut rows = Vec::new();
-
-    for (index, work, factor) in [(LARGE, "Newest 20 of 10,000 again", 2.0), (HUGE, "Newest 20 of 100,000 again", 3.0)]
-    {
-        let mailbox = &world.mailboxes[index];
-        let (mut floor, mut round_trips) = (Floor::connect(world, mailbox), 0);
-        let times = medians(|_| {
-            world.proxy.reset();
-            let time = newest(&ours, mailbox);
-            round_trips = world.proxy.traffic().round_trips;
-            [time, newest(&peer, mailbox), timed(|| floor.newest(mailbox)).0]
-        });
-        rows.push(Row::time(work, &times, Target::Faster(factor)).and(Target::OneRoundTrip(round_trips)));
+    let options = Options::parse();
+    let wants = |group| if options.only.is_empty() { group != Million } else { options.only.contains(&group) };
+    let divisor = std::env::var("BENCH_DIVISOR").map_or(1, |text| text.parse().expect("BENCH_DIVISOR is no number"));
+    assert!(divisor == 1 || !options.write, "Only a run at full size may be written to the manual.");
+    let mut world = World::open(divisor);
+    if options.refill {
+        world.drop_mirrors();
     }
 
-    let mut floor = Floor::connect(world, &world.mailboxes[LARGE]);
-    floor.newest(&world.mailboxes[LARGE]);
-    let times = medians(|_| {
-        let before = world.mailboxes[LARGE].newest();
-        world.deliver(LARGE);
-        let large = &world.mailboxes[LARGE];
-        let time = newest(&ours, large);
-        let (peer_time, page) = timed(|| peer.newest(large));
-        // The peer shows new mail only on its next call, so either page passes.
-        assert!(page == large.newest() || page == before, "the peer listed {page:?}");
-        [time, peer_time, timed(|| floor.newest(large)).0]
-    });
-    rows.push(Row::time("Newest 20 of 10,000 after one new mail", &times, Target::Faster(1.0)));
+    let mut off = Table::new("bench", &["Peer", "Floor"]);
+    let mut on = Table::new("mirror", &["Against"]);
+    let mut million = Table::new("million", &["At 100,000"]);
+    if wants(Unmirrored) {
+        unmirrored::measure(&mut world, &mut off);
+    }
+    // Its minute passes while notmuch indexes, which a process that sleeps does not disturb.
+    let idling = wants(Idle).then(|| following::start_idling(&world));
+    if wants(Notmuch) {
+        notmuch::Notmuch::index_anew(&world);
+    }
+    let idle = idling.map(|idling| idling.join().unwrap());
+    if wants(Fill) {
+        filling::measure(&world, &mut on);
+    }
+    if wants(List) {
+        mirrored::lists(&world, &mut on);
+    }
+    if wants(Search) {
+        mirrored::searches(&world, &mut on);
+    }
+    if wants(Arrival) {
+        on.add(following::arrival(&mut world));
+    }
+    on.extend(idle.into_iter().collect());
+    if wants(Million) {
+        million::measure(&world, &mut million);
+    }
 
-    let large = &world.mailboxes[LARGE];
-    let times = medians(|run| {
-        // Another word each time, so that nobody can remember the answer.
-        let (word, subject) = large.rare_subject(run);
-        let search = |contender: &dyn Contender| checked(|| contender.search(large, &word), vec![subject.clone()]);
-        [search(&ours), search(&peer), timed(|| floor.search(&word)).0]
-    });
-    rows.push(Row::time("Rare subject in 10,000", &times, Target::Faster(1.0)).and(Target::AtMostTimesFloor(1.3)));
-
-    let times = medians(|_| {
-        let count = |contender: &dyn Contender| checked(|| contender.unread(large), large.unread());
-        [count(&ours), count(&peer), checked(|| floor.unread(), large.unread())]
-    });
-    rows.push(Row::time("Unread count of 10,000", &times, Target::Faster(5.0)));
-
-    let (our_id, uid) = (ours.id_of(large, SCAN_SUBJECT), peer.id_of(large, SCAN_SUBJECT));
-    let times = medians(|_| {
-        let read = |contender: &dyn Contender, id| checked(|| contender.text(large, id).contains(SCAN_TEXT), true);
-        [read(&ours, &our_id), read(&peer, &uid), checked(|| floor.text(&uid).contains(SCAN_TEXT), true)]
-    });
-    rows.push(Row::time("Text of a mail with a 10 MB attachment", &times, Target::Faster(3.0)));
-    peaks.note(&ours);
-    peaks.note(&peer);
-    rows
-}
-
-fn many_accounts(world: &World, peaks: &Peaks) -> Vec<Row> {
-    eprintln!("Measuring ten accounts");
-    let ten = world.small(10);
-    let homes = (world.mailbay_home(Home::new(), &ten), Peer::home(world, &ten));
-    let (ours, peer) = (Mailbay::start(&homes.0), Peer::start(&homes.1));
-    let mut floors: Vec<Floor> = ten.iter().map(|mailbox| Floor::connect(world, mailbox)).collect();
-    let [all, peer_all, floor, one] = medians(|_| {
-        let each_floor = || {
-            std::thread::scope(|scope| {
-                for (floor, mailbox) in floors.iter_mut().zip(&ten) {
-                    scope.spawn(move || floor.newest(mailbox));
-                }
-            });
-        };
-        [
-            checked(|| ours.newest_of_all(), mailboxes::newest_of(&ten)),
-            checked(|| peer.newest_of_each(&ten), ten.iter().map(|mailbox| mailbox.newest()).collect()),
-            timed(each_floor).0,
-            newest(&ours, ten[0]),
-        ]
-    });
-    peaks.note(&ours);
-    peaks.note(&peer);
-    vec![
-        Row::time("Newest 20 of ten accounts at once", &[all, peer_all, floor], Target::Faster(1.0))
-            .and(Target::AtMostTimesFloor(1.3)),
-        Row::new("Ten accounts against one", "× the time", &[all / one], Target::AtMost(2.0)),
-    ]
-}
-
-fn sizes(world: &World, peaks: &Peaks) -> Vec<Row> {
-    eprintln!("Measuring sizes");
-    let hundred = world.small(100);
-    let home = world.mailbay_home(Home::new(), &hundred);
-    let ours = Mailbay::start(&home);
-    assert_eq!(ours.newest_of_all(), mailboxes::newest_of(&hundred));
-
-    let tools = Home::demo().serve().request("tools/list", json!({})).unwrap();
-    assert!(support::column(&tools["tools"], "name").contains(&"handle_sales_email"));
-    vec![
-        Row::new("Peak memory over all of this", "MB", &peaks.megabytes(), Target::AtMostTimesPeer(0.25)),
-        Row::new("One list over 100 accounts", "MB", &[ours.process().peak_megabytes()], Target::AtMost(500.0)),
-        Row::new("`tools/list` with triage on", "KB", &[tools.to_string().len() as f64 / 1e3], Target::AtMost(20.0)),
-    ]
-}
-
-fn newest(contender: &dyn Contender, mailbox: &Mailbox) -> f64 {
-    checked(|| contender.newest(mailbox), mailbox.newest())
-}
-
-/// The first run only warms connections and the server's caches.
-fn medians<const N: usize>(run: impl FnMut(usize) -> [f64; N]) -> [f64; N] {
-    let runs: Vec<[f64; N]> = (0..=RUNS).map(run).collect();
-    std::array::from_fn(|column| median(runs[1..].iter().map(|run| run[column])))
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
-#[track_caller]
-fn checked<T: PartialEq + std::fmt::Debug>(work: impl FnOnce() -> T, expected: T) -> f64 {
-    let (time, answer) = timed(work);
-    assert_eq!(answer, expected);
-    time
-}
-
-/// In milliseconds.
-fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let outcome = work();
-    (start.elapsed().as_secs_f64() * 1e3, outcome)
+    let mirror_groups = [Notmuch, Fill, List, Search, Arrival, Idle];
+    for (table, groups) in [(&off, &[Unmirrored][..]), (&on, &mirror_groups), (&million, &[Million])] {
+        table.print();
+        if options.write && groups.iter().copied().all(wants) {
+            table.write();
+        }
+    }
+    if options.write && wants(Unmirrored) {
+        off.write_chart();
+    }
 }
