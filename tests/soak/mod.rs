@@ -1,5 +1,6 @@
 //! Four clients mix every tool over stdio and HTTP, while links stall and drop, the mail server restarts
-//! and plugins are swapped. `make soak` runs it for ten minutes; `SOAK_SECONDS` sets another length.
+//! and plugins are swapped. Their three processes share the mirrors of two accounts; the third has none.
+//! `make soak` runs it for ten minutes; `SOAK_SECONDS` sets another length.
 
 mod chaos;
 mod usage;
@@ -32,6 +33,7 @@ fn nothing_crashes_hangs_errs_repeats_or_leaks() {
         .set("SEND_REAL_EMAILS", true)
         .set("MAILBAY_SENDS_PER_HOUR", 1_000_000);
     home.set("SENDER_EMAIL", "shop@mail.test").set("MANAGER_EMAIL", "boss@mail.test");
+    home.set("MAILBAY_MIRROR", true).set("EMAIL_IMAP_BOB_MIRROR", false);
     home.run(&["agent", "init"]).ok();
     let swaps = chaos::Swaps::prepare(&home);
 
@@ -56,15 +58,33 @@ fn nothing_crashes_hangs_errs_repeats_or_leaks() {
         workers.into_iter().map(|worker| worker.join().unwrap()).collect()
     });
 
+    check_mirrors(&home, &dovecot, &stdio[0]);
     for process in processes {
         process.terminate();
         assert!(process.wait().success() && !process.log().contains("panicked"));
+        assert!(!process.log().contains("is made anew"), "{}", process.log());
     }
     let (calls, faults) = tallies.iter().fold((0, 0), |sum, tally| (sum.0 + tally.calls, sum.1 + tally.faults));
     println!("{calls} calls, of which {faults} reported a connection fault");
     assert!(faults * 4 < calls);
     check_deliveries(&home, &dovecot);
     usage::assert_level(&samples);
+}
+
+/// Once caught up, each mirror holds as much as the server does.
+fn check_mirrors(home: &Home, dovecot: &Dovecot, client: &Client) {
+    // Cuts that were set up may still be to come.
+    let synced = wait_for(|| Some(home.run(&["sync", "--json"])).filter(|output| output.code == 0)).json();
+    for account in ["ANN", "SHOP"] {
+        let mut imap = dovecot.login(&format!("{}@mail.test", account.to_lowercase()));
+        let mails =
+            ["INBOX", "Sent", "Drafts", "Archive", "Junk", "Trash", worker::FOLDER].map(|name| imap.messages(name));
+        let held = mails.iter().flatten().filter(|mail| !mail.has_flag("\\Deleted")).count();
+        let mirror = synced["accounts"].as_array().unwrap().iter().find(|mirror| mirror["accountName"] == account);
+        assert_eq!(mirror.unwrap()["messages"], held, "{synced}");
+        let search = json!({"account_name": account, "folder": worker::FOLDER, "query": "本文"});
+        eventually(|| client.call("search_emails", search.clone()).is_ok_and(|page| page["total"] == worker::MAILS));
+    }
 }
 
 /// Every item of the outbox arrived as often as its status says, and no subject arrived twice.

@@ -10,8 +10,8 @@ use crate::support::*;
 
 pub const ACCOUNTS: [&str; 3] = ["ANN", "BOB", "SHOP"];
 /// A folder whose mail nobody changes, but for flags, so that every answer about it is known.
-const FOLDER: &str = "保存";
-const MAILS: usize = 12;
+pub const FOLDER: &str = "保存";
+pub const MAILS: usize = 12;
 
 /// Takes the parameters of `tools/call`, and gives its result.
 pub type Transport<'a> = Box<dyn Fn(Value) -> Value + Send + 'a>;
@@ -65,7 +65,8 @@ impl<'a> Worker<'a> {
     }
 
     fn list(&mut self, account: &str) -> Option<()> {
-        let page = self.call("list_emails", json!({"account_name": account, "folder": FOLDER}))?;
+        let is_fresh = self.rng.u8(..4) == 0;
+        let page = self.call("list_emails", json!({"account_name": account, "folder": FOLDER, "fresh": is_fresh}))?;
         assert_eq!(
             column(&page["emails"], "subject"),
             (0..MAILS).rev().map(|number| subject(account, number)).collect::<Vec<_>>()
@@ -114,6 +115,9 @@ impl<'a> Worker<'a> {
         let mail = json!({"account_name": account, "to": "sink@mail.test", "subject": subject, "text": "Hej"});
         self.call("send_email", mail.clone())?;
         let draft = self.call("save_draft", mail)?;
+        let drafts = self.call("list_emails", json!({"account_name": account, "folder": "drafts", "limit": 100}))?;
+        let is_listed = drafts["emails"].as_array()?.iter().any(|listed| listed["id"] == draft["id"]);
+        assert!(is_listed || drafts["warnings"].is_array(), "{draft} is not in {drafts}");
         self.call("modify_emails", json!({"account_name": account, "email_ids": [draft["id"]], "action": "trash"}))
             .map(drop)
     }
