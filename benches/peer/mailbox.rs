@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -61,7 +62,7 @@ impl Mailbox {
             let mut file =
                 File::create(folder.join(format!("{second}.M{number}.bench,S={size},W={size}:2,{flags}"))).unwrap();
             file.write_all(&raw).unwrap();
-            file.set_modified(arrival.into()).unwrap();
+            file.set_modified(UNIX_EPOCH + Duration::from_secs(second.unsigned_abs())).unwrap();
             fchown(file, Some(owner.uid()), Some(owner.gid())).unwrap();
         };
         std::thread::scope(|scope| {
