@@ -9,7 +9,9 @@ mod phrases;
 mod playbook;
 mod prose;
 mod server;
+mod watch;
 
 pub use judge::Judge;
 pub use pass::{Agent, Outcome};
 pub use server::{Server, Target};
+pub use watch::Watch;

@@ -80,10 +80,7 @@ impl<'a> Agent<'a> {
 
     /// Handles all waiting mail. An error means that the rest of it could not be listed.
     pub async fn pass(&mut self, mut report: impl FnMut(Outcome)) -> Result<()> {
-        let server = match self.server.take() {
-            Some(server) if !server.is_closed() => server,
-            _ => Server::connect(&self.target).await?,
-        };
+        let server = self.take_server().await?;
         let outcome = self.work_through(&server, &mut report).await;
         match &outcome {
             Err(error) if error.kind == Kind::Interrupted => server.close().await,
@@ -92,9 +89,21 @@ impl<'a> Agent<'a> {
         outcome
     }
 
-    pub async fn close(self) {
-        if let Some(server) = self.server {
+    pub(super) async fn server(&mut self) -> Result<&Server> {
+        let server = self.take_server().await?;
+        Ok(self.server.insert(server))
+    }
+
+    pub async fn disconnect(&mut self) {
+        if let Some(server) = self.server.take() {
             server.close().await;
+        }
+    }
+
+    async fn take_server(&mut self) -> Result<Server> {
+        match self.server.take() {
+            Some(server) if !server.is_closed() => Ok(server),
+            _ => Server::connect(&self.target).await,
         }
     }
 

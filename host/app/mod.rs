@@ -1,7 +1,9 @@
 //! Holds the parts together, and keeps them current as settings, plugins and grants change.
 
+mod followers;
 mod following;
 mod snapshot;
+mod waking;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -32,6 +34,8 @@ pub struct App {
     source: Source,
     current: Mutex<Current>,
     changes: Sender<()>,
+    /// Tells of every new snapshot.
+    rebuilds: Sender<()>,
 }
 
 struct Current {
@@ -50,8 +54,8 @@ impl App {
         let snapshot = Arc::new(Snapshot::empty(settings, outbox.clone())?);
         let current =
             Mutex::new(Current { following: Following::new(source.clone(), snapshot.settings.clone()), snapshot });
-        let app =
-            Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes: Sender::new(()) });
+        let (changes, rebuilds) = Default::default();
+        let app = Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes, rebuilds });
         let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
         drop(tokio::time::timeout(patience, join_all(reloads)).await);
         app.rebuild().await;
@@ -100,6 +104,7 @@ impl App {
         let previous = current.snapshot.clone();
         let selection = self.select_plugins(&settings, &previous).await;
         current.snapshot = Arc::new(Snapshot::new(settings, selection, &self.store, &previous));
+        self.rebuilds.send_replace(());
         if !current.snapshot.offers_the_same_as(&previous) {
             self.changes.send_replace(());
         }

@@ -108,7 +108,7 @@ impl Snapshot {
             format!("Plugin {}: {}. {}", listing.name, listing.status, listing.reason.as_deref().unwrap_or_default())
         });
         let accounts = self.accounts.iter().filter_map(|account| account.problem()).map(|error| error.to_string());
-        self.warnings.iter().cloned().chain(plugins).chain(accounts).collect()
+        self.warnings.iter().cloned().chain(plugins).chain(accounts).chain(self.never_woken()).collect()
     }
 }
 

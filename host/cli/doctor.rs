@@ -1,16 +1,19 @@
 //! `mailbay doctor`
 
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
 
+use super::sync::state_name;
 use super::{Context, terminal};
 use crate::accounts::Account;
 use crate::app::{App, Snapshot};
 use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::mcp::http::Options;
+use crate::mirror::{State, Status};
 use crate::os::ensure_folder;
 
 /// What was checked, and what came of it.
@@ -29,7 +32,7 @@ pub async fn run(context: Context) -> Result<ExitCode> {
     ];
     let mut warnings = snapshot.warnings.clone();
     warnings.extend(app.store.filling_stores().await.unwrap_or_default());
-    warnings.extend(snapshot.toolbox().yielded().chain(missing_addresses(&snapshot)));
+    warnings.extend(snapshot.toolbox().yielded().chain(missing_addresses(&snapshot)).chain(snapshot.never_woken()));
     for item in app.outbox.list(true).await.unwrap_or_default().into_iter().filter(|item| item.state.is_damaged) {
         let (subject, reason) = (format!("outbox item {}", item.id), item.state.reason.clone().unwrap_or_default());
         match item.is_finished() {
@@ -52,6 +55,12 @@ pub async fn run(context: Context) -> Result<ExitCode> {
     let accounts = join_all(snapshot.accounts.iter().map(|account| examine(account, &snapshot))).await;
     let (accounts, sending): (Vec<_>, Vec<_>) = accounts.into_iter().unzip();
     findings.extend(accounts);
+    for account in snapshot.accounts.iter() {
+        let subject = format!("mirror {}", account.name);
+        let mut warn = |warning| warnings.push(format!("{subject}: {warning}"));
+        let outcome = examine_mirror(account, &snapshot, &mut warn).await.transpose();
+        findings.extend(outcome.map(|outcome| (subject, outcome)));
+    }
 
     warnings.iter().chain(sending.iter().flatten()).for_each(|warning| terminal::print(format!("warn  {warning}")));
     for (subject, outcome) in &findings {
@@ -126,6 +135,28 @@ async fn examine(account: &Account, snapshot: &Snapshot) -> (Finding, Vec<String
     let connected = format!("{} connected. {}", account.kind, account.known_address().unwrap_or_default());
     let warnings = reading.iter().flatten().map(|warning| format!("{subject}: {warning}")).chain(warning).collect();
     ((subject, reading.map(|_| connected)), warnings)
+}
+
+/// None if it is off. One that is not current is no fault, since the server then answers.
+async fn examine_mirror(
+    account: &Arc<Account>,
+    snapshot: &Snapshot,
+    warn: &mut impl FnMut(String),
+) -> Result<Option<String>> {
+    if let Some(mirror) = snapshot.mirrors.of(account, &snapshot.settings)? {
+        mirror.examine().await?.into_iter().for_each(&mut *warn);
+    }
+    let Status { state, messages, waiting, as_of, reason, .. } =
+        snapshot.mirrors.status(account, &snapshot.settings).await;
+    let advice = match (state, as_of.map(|at| terminal::local_time(at.as_millisecond()))) {
+        (State::Off | State::Current, _) => String::new(),
+        _ if reason.is_some() => "See the warning above.".into(),
+        _ if waiting > 0 => format!("{waiting} more are yet to be fetched, by `mailbay sync` or a running server."),
+        (State::Stale, Some(time)) => format!("Nothing has followed it since {time}. `mailbay sync` catches up."),
+        _ => "It fills while mailbay serves, or with `mailbay sync`.".into(),
+    };
+    reason.into_iter().for_each(warn);
+    Ok((state != State::Off).then(|| format!("{}, with {messages} mails. {advice}", state_name(state))))
 }
 
 /// Reading a workflow's resources makes it read its files, such as triage's catalogue.

@@ -9,6 +9,7 @@ mod encrypt;
 mod outbox;
 mod plugin;
 mod serve;
+mod sync;
 mod terminal;
 
 use std::path::PathBuf;
@@ -43,6 +44,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Run one tool and print its result
     Call(call::Arguments),
+    /// Bring the accounts' local mirrors up to date
+    Sync(sync::Arguments),
     /// Check the settings, the plugins and every account
     Doctor,
     /// Add, list, log in to and remove accounts
@@ -90,7 +93,10 @@ pub fn main() -> ExitCode {
 /// Whether the command goes on until it is stopped.
 fn runs_on(matches: &ArgMatches) -> bool {
     match matches.subcommand() {
-        Some(("agent", agent)) => agent.contains_id("pause") && agent.subcommand().is_none(),
+        Some(("agent", agent)) => {
+            (agent.contains_id("pause") || agent.get_flag("watch")) && agent.subcommand().is_none()
+        }
+        Some(("sync", sync)) => sync.get_flag("watch"),
         other => other.is_some_and(|(name, _)| name == "serve"),
     }
 }
@@ -104,6 +110,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) ->
     match command {
         Command::Call(arguments) => return call::run(context, arguments).await,
         Command::Agent(arguments) => return agent::run(context, arguments).await,
+        Command::Sync(arguments) => return sync::run(context, arguments).await,
         Command::Doctor => return doctor::run(context).await,
         Command::Serve(arguments) => serve::run(context, arguments).await?,
         Command::Account(command) => account::run(context, command).await?,

@@ -21,12 +21,14 @@ pub async fn run(context: Context, arguments: Arguments) -> Result<()> {
     let app = App::open(context.source, context.settings, COMPILE_PATIENCE).await?;
     app.watch();
     app.outbox.recover_in_background(app.snapshot().await.service().caller());
+    let followers = app.follow_mirrors(None);
     let stop = shutdown::listen();
     let outcome = if arguments.http {
         mcp::http::serve(app.clone(), stop.cancelled()).await
     } else {
         mcp::serve_stdio(app.clone(), &stop).await
     };
+    drop(followers);
     app.outbox.finish_sends().await;
     outcome
 }

@@ -21,9 +21,14 @@ pub fn print_json(value: &Value) {
     drop(writeln!(std::io::stdout(), "{value}"));
 }
 
+/// To stderr, since stdout may be JSON.
+pub fn print_note(text: impl Display) {
+    drop(writeln!(std::io::stderr(), "{}", visible(&text.to_string())));
+}
+
 pub fn print_error(error: &Error) {
     let fix = error.suggestion.as_ref().map(|fix| format!("\n{fix}")).unwrap_or_default();
-    drop(writeln!(std::io::stderr(), "{}", visible(&format!("Error: {}{fix}", error.headline()))));
+    print_note(format!("Error: {}{fix}", error.headline()));
 }
 
 pub fn print_table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {

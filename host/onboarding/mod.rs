@@ -12,7 +12,7 @@ mod sign_in;
 pub use candidate::Candidate;
 pub use discovery::{Found, discover};
 use email_address::{EmailAddress, Options};
-pub use presets::{GMAIL, Preset};
+pub use presets::{GMAIL, Preset, slow_filling};
 pub use sign_in::{ClientFile, SignIn};
 use url::Host;
 

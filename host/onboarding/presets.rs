@@ -39,6 +39,14 @@ pub const GMAIL: Preset = Preset {
     ..IMAP
 };
 
+/// What the user should know before the first filling of a mirror, if that is slow with this provider.
+pub fn slow_filling(provider: &str) -> Option<&'static str> {
+    (provider == GMAIL.provider).then_some(
+        "Gmail's quota makes the first filling of a large mailbox take hours. The newest mail comes first, and a \
+         filling that is stopped goes on where it was.",
+    )
+}
+
 const MICROSOFT: Preset = Preset {
     note: "Microsoft takes no passwords. You need the client id of an app registration; docs/accounts.md has the steps.",
     needs_oauth: true,

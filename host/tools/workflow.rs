@@ -1,4 +1,4 @@
-//! A workflow plugin in service: its tools, resources and prompts.
+//! A workflow plugin in service: its tools, resources and prompts, and waking it.
 
 use std::sync::Arc;
 
@@ -6,12 +6,14 @@ use serde_json::Value;
 
 use super::powers::Granted;
 use super::{Definition, Hints, schema};
+use crate::abi::Arrival;
+use crate::accounts::Account;
 use crate::config::{PluginConfig, Settings};
 use crate::error::{Error, Result};
 use crate::heavy;
 use crate::mail::Service;
 use crate::registry::{Grant, Serving};
-use crate::runtime::{Belongings, Call, Plugin, Pool};
+use crate::runtime::{Ability, Belongings, Call, Plugin, Pool};
 use crate::store::Store;
 
 const INSTANCES: usize = 4;
@@ -84,6 +86,28 @@ impl Workflow {
 
     pub async fn get_prompt(self: &Arc<Self>, service: Service, name: &str, arguments: &Value) -> Result<String> {
         self.bounded(self.pool.get_prompt(&self.lend(service, false)?, name.into(), arguments.to_string()).await?)
+    }
+
+    /// Fails with the reason why no mail can wake it.
+    pub fn require_wakeable(&self) -> Result<()> {
+        let name = self.plugin().name();
+        if !self.plugin().can(Ability::Wake) {
+            return Err(Error::invalid("It does not export `wake`."));
+        }
+        if !self.grant.has("read-mail") {
+            return Err(Error::denied("It is not allowed to read mail.")
+                .suggest(format!("Run `mailbay plugin allow {name}`, once its manifest asks for `read-mail`.")));
+        }
+        self.config.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    pub fn is_woken_by(&self, account: &Account) -> bool {
+        self.require_wakeable().is_ok() && self.grant.covers_account(&account.key)
+    }
+
+    pub async fn wake(self: &Arc<Self>, service: Service, account: &Account, email_id: String) -> Result<()> {
+        let mail = Arrival { account_name: account.name.clone(), email_id, extras: Vec::new() };
+        self.pool.on_mail(&self.lend(service, true)?, mail).await
     }
 
     fn lend(self: &Arc<Self>, service: Service, may_write: bool) -> Result<Call> {

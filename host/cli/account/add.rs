@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::advice::with_flags;
 use super::credentials::{Credentials, Method};
-use super::{ask, save, show_servers, terminal};
+use super::{ask, mirror, save, show_servers, terminal};
 use crate::app::{App, Snapshot};
 use crate::error::{Error, Result};
 use crate::onboarding::{Address, Candidate, Found, GMAIL, Preset, discover};
@@ -28,6 +28,8 @@ pub struct Arguments {
     /// Accept servers that were looked up, without asking
     #[arg(long, short)]
     yes: bool,
+    #[command(flatten)]
+    mirror: mirror::Choice,
     #[command(flatten)]
     servers: Servers,
     #[command(flatten)]
@@ -107,6 +109,7 @@ pub async fn run(app: &App, snapshot: &Snapshot, arguments: Arguments) -> Result
     }
     settings.extend(given);
     fill(&mut candidate, settings, &address)?;
+    arguments.mirror.take_flags(&mut candidate, snapshot)?;
     let method = arguments.credentials.prepare(&mut candidate, preset.is_some_and(|preset| preset.needs_oauth))?;
     ask_for_the_rest(&mut candidate, &method, &address)?;
     set_sender_name(&mut candidate, arguments.sender_name.as_deref())?;
@@ -122,7 +125,12 @@ pub async fn run(app: &App, snapshot: &Snapshot, arguments: Arguments) -> Result
         arguments.credentials.obtain(method, &mut candidate, snapshot, false).await
     };
     tested.await.map_err(|error| with_flags(error, &candidate.keys, &snapshot.settings.variables))?;
+    if !arguments.yes {
+        mirror::ask(&mut candidate, snapshot)?;
+    }
+    let outlook = mirror::outlook(&candidate, snapshot)?;
     save(candidate, snapshot, "Added").await?;
+    outlook.into_iter().for_each(terminal::print);
     terminal::print(next_step(snapshot));
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod add;
 mod advice;
 mod credentials;
+mod mirror;
 mod rename;
 
 use clap::Subcommand;
@@ -36,7 +37,7 @@ pub enum Command {
     },
     /// Give an account another name; its held mail and its grants follow
     Rename { old: String, new: String },
-    /// Remove an account from the settings; its mail is not touched
+    /// Remove an account from the settings, and delete its mirror; the server's mail is not touched
     Remove {
         name: String,
         /// Do not ask
@@ -64,7 +65,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
             log_in(existing(&app, &snapshot, &name)?, &snapshot, &credentials, yes).await?
         }
         Command::Rename { old, new } => rename::run(&app, &snapshot, &old, &new)?,
-        Command::Remove { name, yes } => remove(existing(&app, &snapshot, &name)?, &snapshot, yes).await?,
+        Command::Remove { name, yes } => remove(&app, &snapshot, &name, yes).await?,
     }
     Ok(())
 }
@@ -109,11 +110,13 @@ async fn log_in(
     save(candidate, snapshot, "Saved the new login of").await
 }
 
-async fn remove(mut candidate: Candidate<'_>, snapshot: &Snapshot, yes: bool) -> Result<()> {
+async fn remove(app: &App, snapshot: &Snapshot, name: &str, yes: bool) -> Result<()> {
+    let (account, mut candidate) = (snapshot.accounts.named(name)?, existing(app, snapshot, name)?);
     let keys: Vec<_> = candidate.keys.all().map(String::from).collect();
     keys.iter().for_each(|key| candidate.unset(key));
     terminal::confirm(&format!("Remove the account {}?", candidate.name), yes)?;
-    save(candidate, snapshot, "Removed").await
+    save(candidate, snapshot, "Removed").await?;
+    mirror::erase(&account, snapshot).await
 }
 
 fn existing<'a>(app: &'a App, snapshot: &'a Snapshot, name: &str) -> Result<Candidate<'a>> {

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::report::Report;
 use super::{Context, terminal};
-use crate::agent::{Agent, Judge, Server, Target, eval};
+use crate::agent::{Agent, Judge, Server, Target, Watch, eval};
 use crate::decode::addresses_in;
 use crate::error::{Error, Kind, Result};
 use crate::outbox::Outbox;
@@ -23,12 +23,19 @@ use crate::store::Store;
 const PLUGIN: &str = "triage";
 const MAX_LOOP_MINUTES: f64 = 7.0 * 24.0 * 60.0;
 const MIN_LOOP_MINUTES: f64 = 0.01;
+/// How often a watch makes a pass though it has seen nothing new.
+const WATCH_PAUSE: Duration = Duration::from_secs(5 * 60);
+/// How soon a watch tries again what has failed.
+const RETRY_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
 pub struct Arguments {
     /// Repeat every 5 minutes, or as often as given
     #[arg(long = "loop", value_name = "MINUTES", num_args = 0..=1, default_missing_value = "5", value_parser = minutes)]
     pause: Option<Duration>,
+    /// Keep running, and handle new mail as it arrives
+    #[arg(long)]
+    watch: bool,
     /// Use the server at this URL instead of starting one
     #[arg(long, global = true)]
     url: Option<String>,
@@ -64,10 +71,10 @@ enum Command {
     },
 }
 
-pub async fn run(context: Context, Arguments { pause, url, json, command }: Arguments) -> Result<ExitCode> {
+pub async fn run(context: Context, Arguments { pause, watch, url, json, command }: Arguments) -> Result<ExitCode> {
     let target = Target { source: &context.source, settings: &context.settings, url: url.as_deref() };
     match command {
-        None => return handle_mail(target, pause, json).await,
+        None => return handle_mail(target, pause.or(watch.then_some(WATCH_PAUSE)), watch, json).await,
         Some(Command::Init { plugin }) => init(context, &plugin).await?,
         Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
         Some(Command::History { address }) => {
@@ -90,7 +97,7 @@ pub async fn run(context: Context, Arguments { pause, url, json, command }: Argu
 }
 
 /// A single pass fails if any mail was delayed. A loop outlasts everything but a fault in its set-up.
-async fn handle_mail(target: Target<'_>, pause: Option<Duration>, json: bool) -> Result<ExitCode> {
+async fn handle_mail(target: Target<'_>, pause: Option<Duration>, watch: bool, json: bool) -> Result<ExitCode> {
     let settings = target.settings;
     if settings.use_gmail == Some(false) && !settings.demo {
         return Err(Error::denied("USE_GMAIL=false asks for sample mail, but a real account is set up.")
@@ -102,11 +109,16 @@ async fn handle_mail(target: Target<'_>, pause: Option<Duration>, json: bool) ->
     }
     let stop = stop_on_request();
     let mut agent = Agent::new(target, stop.clone())?;
+    let mut watch = watch.then(|| Watch::new(settings.sender_email.clone()));
+    if let Some(watch) = &mut watch {
+        stop.run_until_cancelled(watch.look(&mut agent)).await;
+    }
     let mut is_first = true;
     let outcome = loop {
         let mut report = Report::start(json, settings.demo);
         let passed = agent.pass(|outcome| report.add(outcome)).await;
         let all_handled = report.finish(passed.is_ok() && is_first && !stop.is_cancelled());
+        let is_done = all_handled && passed.is_ok();
         match (pause, passed) {
             (None, passed) => break passed.map(|()| if all_handled { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
             (Some(_), Err(error)) if is_first && error.kind == Kind::Misconfigured => break Err(error),
@@ -114,11 +126,18 @@ async fn handle_mail(target: Target<'_>, pause: Option<Duration>, json: bool) ->
             (Some(_), Ok(())) => {}
         }
         is_first = false;
-        if stop.run_until_cancelled(tokio::time::sleep(pause.unwrap_or_default())).await.is_none() {
+        let pause = pause.unwrap_or_default();
+        let next_pass = async {
+            match &mut watch {
+                Some(watch) => watch.wait(&mut agent, if is_done { pause } else { pause.min(RETRY_PAUSE) }).await,
+                None => tokio::time::sleep(pause).await,
+            }
+        };
+        if stop.run_until_cancelled(next_pass).await.is_none() {
             break Ok(ExitCode::SUCCESS);
         }
     };
-    agent.close().await;
+    agent.disconnect().await;
     outcome
 }
 

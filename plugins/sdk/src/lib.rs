@@ -1,5 +1,5 @@
 //! Write mailbay plugins in Rust: a [`provider`] serves mail accounts, and a [`workflow`]
-//! offers tools that build on mail. Build them as a `cdylib` for `wasm32-wasip2`.
+//! offers tools that build on mail, or acts on new mail. Build them as a `cdylib` for `wasm32-wasip2`.
 //!
 //! The comments in the WIT files are the reference for what the host does and expects.
 

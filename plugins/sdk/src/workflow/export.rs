@@ -2,14 +2,33 @@
 
 use std::marker::PhantomData;
 
-use super::{Tool, Workflow};
+use super::{Arrival, Tool, Workflow};
 use crate::bindings::base::exports::mailbay::plugin::plugin;
 use crate::bindings::tools::exports::mailbay::plugin::{documents, starter, tools};
+use crate::bindings::wake::exports::mailbay::plugin::wake;
 use crate::{Error, Manifest, Result};
 
 /// Exports the [`Workflow`] that this function builds: `export_workflow!(workflow);`
+///
+/// To be woken by new mail, also name a `fn(Arrival) -> Result<()>`: `export_workflow!(workflow, wake: on_mail);`
+/// It may be called twice for one mail. See [`Arrival`](crate::workflow::Arrival).
 #[macro_export]
 macro_rules! export_workflow {
+    ($build:path, wake: $on_mail:path) => {
+        $crate::export_workflow!($build);
+
+        impl $crate::workflow::export::Wakeful for ExportedWorkflow {
+            fn on_mail(mail: $crate::workflow::Arrival) -> $crate::Result<()> {
+                $on_mail(mail)
+            }
+        }
+
+        #[cfg(target_family = "wasm")]
+        const _: () = {
+            type Exported = $crate::workflow::export::Exported<ExportedWorkflow>;
+    $crate::bindings::wake::export_wake!(Exported with_types_in $crate::bindings::wake);
+        };
+    };
     ($build:path) => {
         #[doc(hidden)]
         pub struct ExportedWorkflow;
@@ -32,6 +51,10 @@ macro_rules! export_workflow {
 
 pub trait Source {
     fn build() -> Workflow;
+}
+
+pub trait Wakeful {
+    fn on_mail(mail: Arrival) -> Result<()>;
 }
 
 pub struct Exported<S>(PhantomData<S>);
@@ -67,6 +90,12 @@ impl<S: Source> documents::Guest for Exported<S> {
 impl<S: Source> starter::Guest for Exported<S> {
     fn files() -> Vec<(String, Vec<u8>)> {
         S::build().starter_files.into_iter().map(|(name, content)| (name.into(), content.into())).collect()
+    }
+}
+
+impl<S: Wakeful> wake::Guest for Exported<S> {
+    fn on_mail(mail: Arrival) -> Result<()> {
+        S::on_mail(mail)
     }
 }
 

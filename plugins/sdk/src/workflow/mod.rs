@@ -1,5 +1,5 @@
-//! Workflows offer MCP tools, resources and prompts that build on mail. Describe one with
-//! [`Workflow`], in a function that you name in [`export_workflow!`](crate::export_workflow).
+//! Workflows offer MCP tools, resources and prompts that build on mail, and can be woken by new mail.
+//! Describe one with [`Workflow`], in a function that you name in [`export_workflow!`](crate::export_workflow).
 
 #[doc(hidden)]
 pub mod export;
@@ -13,6 +13,8 @@ use serde_json::Value;
 pub use tool::Tool;
 
 use crate::bindings::base::exports::mailbay::plugin::plugin::{Document, Prompt};
+/// A new inbox mail of a mirrored account. A workflow hears of it if it has `read-mail` and is in `MAILBAY_WAKE`.
+pub use crate::bindings::wake::exports::mailbay::plugin::wake::Arrival;
 use crate::{Manifest, Result};
 
 type Handler<T> = Box<dyn Fn(&str) -> Result<T>>;
