@@ -3,6 +3,7 @@
 mod browser;
 mod discovery;
 mod logins;
+mod mirror;
 mod model;
 mod password;
 mod proxy;

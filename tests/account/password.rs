@@ -10,7 +10,7 @@ use crate::support::{Cyrus, Dovecot, Home, Mail, Output, PASSWORD, Security, col
 
 const BEFORE: &str = "\u{feff}# My settings\r\nexport OTHER_TOOL='a b' # keep\r\n\r\nMAILBAY_TIMEOUT=20";
 
-fn add(home: &Home, dovecot: &Dovecot, more: &str, password: &str) -> Output {
+pub fn add(home: &Home, dovecot: &Dovecot, more: &str, password: &str) -> Output {
     let (port, ca_file) = (dovecot.imap_port(Security::Tls), dovecot.ca_file());
     let line =
         format!("account add ann@mail.test --host 127.0.0.1 --port {port} --ca-file {} {more}", ca_file.display());
