@@ -19,3 +19,8 @@ pub fn random<const N: usize>() -> Result<[u8; N]> {
     getrandom::fill(&mut bytes).map_err(|error| Error::other(format!("The system gives no randomness: {error}.")))?;
     Ok(bytes)
 }
+
+/// 64 bits of SHA-256.
+pub fn number(text: &str) -> i64 {
+    Sha256::digest(text).iter().take(8).fold(0, |number, byte| number << 8 | i64::from(*byte))
+}

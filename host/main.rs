@@ -15,6 +15,7 @@ mod identity;
 mod logging;
 mod mail;
 mod mcp;
+mod mirror;
 mod model;
 mod net;
 mod onboarding;

@@ -55,3 +55,16 @@ impl From<Error> for PluginError {
         Self { kind, message: error.headline(), suggestion: error.suggestion, extras: Vec::new() }
     }
 }
+
+impl Content {
+    /// How many bytes of the message have been fetched.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Raw(raw) => raw.len(),
+            Self::Parts(parts) => parts
+                .iter()
+                .map(|part| part.headers.len() + part.body.as_ref().map_or(0, |body| body.bytes.len()))
+                .sum(),
+        }
+    }
+}

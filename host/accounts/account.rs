@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use super::changes::ChangeMarker;
 use super::provider::Provider;
 use super::stats::{Record, Stats, Status};
 use crate::abi::note;
@@ -33,6 +34,7 @@ pub struct Account {
     /// What grants and the provider's store belong to. It is known without asking the server.
     pub key: Mailbox,
     host: Option<String>,
+    changes: Arc<ChangeMarker>,
     provider: Result<Provider>,
     address: Option<String>,
     profile_address: OnceCell<Option<String>>,
@@ -58,6 +60,7 @@ impl Account {
         let token = config.secrets.get("REFRESH_TOKEN").or(config.secrets.get("TOKEN")).map(Secret::mark);
         let key =
             Mailbox::new(&kind, host.as_deref(), user.or(address.as_deref()).or(token.as_deref()).unwrap_or(&name));
+        let changes = Arc::new(ChangeMarker(home.mirror(key.as_str())));
         let provider = serving.and_then(|serving| {
             let gateway = Arc::new(gateway?);
             if !serving.grant.covers_account(&key) {
@@ -67,10 +70,10 @@ impl Account {
             }
             let (folder, entries) = (home.configs().join(&kind), store.entries(key.as_str().into()));
             let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
-            Ok(Provider::new(Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway))
+            Ok(Provider::new(Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway, changes.clone()))
         });
         let (profile_address, record) = Default::default();
-        Self { name, kind, config, key, host, provider, address, profile_address, record }
+        Self { name, kind, config, key, host, changes, provider, address, profile_address, record }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -86,6 +89,21 @@ impl Account {
     /// Why the account cannot work as it is configured.
     pub fn problem(&self) -> Option<Error> {
         self.provider().err().map(|error| error.concerning(self.tag()))
+    }
+
+    /// A key that the host has taken up since release 1. A plugin that declares one of that name keeps it.
+    pub fn host_setting(&self, key: &str) -> Option<&str> {
+        let declared = self.provider.iter().flat_map(|provider| &provider.pool.plugin.manifest.settings);
+        self.config.get(key).filter(|_| declared.into_iter().all(|setting| setting.key != key))
+    }
+
+    /// When mailbay last changed the mailbox, or lost track of it. A mirror's earlier checks do not count.
+    pub fn changed_at(&self) -> i64 {
+        self.changes.time()
+    }
+
+    pub fn note_change(&self) {
+        self.changes.note();
     }
 
     pub fn display_name(&self) -> &str {

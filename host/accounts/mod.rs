@@ -2,6 +2,7 @@
 
 mod account;
 mod caller;
+mod changes;
 mod directory;
 mod provider;
 mod stats;
@@ -9,5 +10,5 @@ mod stats;
 pub use account::Account;
 pub use caller::{Caller, Requester};
 pub use directory::Accounts;
-pub use provider::SendLedger;
+pub use provider::{Lane, SendLedger};
 pub use stats::Status;

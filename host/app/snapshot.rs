@@ -6,6 +6,7 @@ use crate::accounts::{Account, Accounts};
 use crate::config::{AccountConfig, Settings, find_accounts};
 use crate::error::{Error, Result};
 use crate::mail::Service;
+use crate::mirror::Mirrors;
 use crate::outbox::Outbox;
 use crate::registry::{Selection, Serving};
 use crate::secrets::Keyring;
@@ -16,6 +17,7 @@ pub struct Snapshot {
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
     pub outbox: Outbox,
+    pub mirrors: Mirrors,
     pub plugins: Selection,
     pub accounts: Accounts,
     pub workflows: Vec<Arc<Workflow>>,
@@ -28,6 +30,7 @@ impl Snapshot {
         Ok(Self {
             keyring: settings.keyring()?,
             outbox,
+            mirrors: Mirrors::new(settings.home.clone()),
             settings: Arc::new(settings),
             plugins: Selection { reserved_tools: tools::reserved_names(), ..Selection::default() },
             accounts: Accounts::default(),
@@ -73,6 +76,7 @@ impl Snapshot {
             warnings,
             keyring,
             outbox: previous.outbox.clone(),
+            mirrors: previous.mirrors.clone(),
             plugins,
             settings,
         }
@@ -80,7 +84,13 @@ impl Snapshot {
 
     /// With every account, and `MAILBAY_TIMEOUT` from now.
     pub fn service(&self) -> Service {
-        Service::new(self.accounts.clone(), self.settings.clone(), self.keyring.clone(), self.outbox.clone())
+        Service::new(
+            self.accounts.clone(),
+            self.settings.clone(),
+            self.keyring.clone(),
+            self.outbox.clone(),
+            self.mirrors.clone(),
+        )
     }
 
     pub fn toolbox(&self) -> Toolbox<'_> {

@@ -7,8 +7,17 @@ use super::{PluginConfig, Variables, is_secret_key};
 use crate::abi::Manifest;
 use crate::error::Result;
 
-const COMMON_KEYS: [&str; 7] =
-    ["DISPLAY_NAME", "ADDRESS", "SENDER_NAME", "CA_FILE", "CERT_SHA256", "EXTRA_ORIGINS", "OAUTH_SCOPES"];
+const COMMON_KEYS: [&str; 9] = [
+    "DISPLAY_NAME",
+    "ADDRESS",
+    "SENDER_NAME",
+    "CA_FILE",
+    "CERT_SHA256",
+    "EXTRA_ORIGINS",
+    "OAUTH_SCOPES",
+    "MIRROR",
+    "MIRROR_DAYS",
+];
 
 pub struct Keys {
     prefix: String,

@@ -20,4 +20,4 @@ pub use keys::Keys;
 pub use names::is_secret_key;
 pub use settings::Settings;
 pub use source::Source;
-pub use variables::Variables;
+pub use variables::{Variables, read_flag};

@@ -35,6 +35,10 @@ pub struct Settings {
     pub read_only: bool,
     pub files_dir: PathBuf,
     pub disabled_plugins: Vec<String>,
+    /// For accounts with no `MIRROR` of their own.
+    pub mirror: bool,
+    /// The workflows that new mail wakes.
+    pub wake: Vec<String>,
     pub use_gmail: Option<bool>,
     pub send_real_emails: bool,
     pub alert_manager: bool,
@@ -76,6 +80,8 @@ impl Settings {
             read_only: variables.flag("MAILBAY_READ_ONLY")?.unwrap_or(false),
             files_dir: path("MAILBAY_FILES_DIR")?.unwrap_or_else(|| home.files()),
             disabled_plugins: variables.list("MAILBAY_DISABLED_PLUGINS")?,
+            mirror: variables.flag("MAILBAY_MIRROR")?.unwrap_or(false),
+            wake: variables.list("MAILBAY_WAKE")?.iter().map(|name| name.to_lowercase()).collect(),
             use_gmail: variables.flag("USE_GMAIL")?,
             send_real_emails: variables.flag("SEND_REAL_EMAILS")?.unwrap_or(false),
             alert_manager: variables.flag("MAILBAY_ALERT_MANAGER")?.unwrap_or(false),

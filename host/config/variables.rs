@@ -98,11 +98,7 @@ impl Variables {
     }
 
     pub fn flag(&self, name: &str) -> Result<Option<bool>> {
-        self.read(name, "true or false", |text| match text.to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Some(true),
-            "false" | "no" | "off" | "0" => Some(false),
-            _ => None,
-        })
+        self.read(name, "true or false", read_flag)
     }
 
     /// `expected` completes the sentence "Set it to …".
@@ -122,6 +118,14 @@ impl Variables {
 
     fn unusable(&self, name: &str, fix: &str) -> Error {
         Error::misconfigured(format!("{name} ({}) cannot be used.", self.place(name))).suggest(fix)
+    }
+}
+
+pub fn read_flag(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     }
 }
 

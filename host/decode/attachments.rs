@@ -1,10 +1,12 @@
 //! The parts of a message that are not its text.
 
-use super::body::MAX_TEXT_BYTES;
+use std::collections::HashMap;
+
+use super::body::{MAX_TEXT_BYTES, holds_text};
 use super::html::{Allowance, Links, Page};
 use super::tree::{Node, Role};
 use super::{Address, Mail};
-use crate::abi::Content;
+use crate::abi::{Content, Part};
 use crate::decode::visible_or_warn;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +51,18 @@ impl Mail {
             embedded: node.role == Role::Embedded,
         };
         self.attached().map(describe).collect()
+    }
+
+    /// The parts that this mail was made from, with only the size of what is attached.
+    pub fn without_attachments(&self, mut parts: Vec<Part>) -> Vec<Part> {
+        let nodes: HashMap<_, _> = self.nodes.iter().map(|node| (&node.part_id, node)).collect();
+        for part in &mut parts {
+            let node = nodes.get(&part.id);
+            if !node.is_some_and(|node| holds_text(node)) && part.body.take().is_some() {
+                part.size = node.and_then(|node| node.bytes(usize::MAX)).map_or(part.size, |bytes| bytes.len() as u64);
+            }
+        }
+        parts
     }
 
     /// Whether the sender attached anything; embedded pictures and signatures do not count.

@@ -71,7 +71,7 @@ impl Mail {
     }
 }
 
-fn holds_text(node: &Node) -> bool {
+pub fn holds_text(node: &Node) -> bool {
     node.role == Role::Text || seal_of(node) == Some(Seal::Signed) && node.estimated_size <= MAX_SIGNED_BYTES
 }
 

@@ -6,10 +6,12 @@ mod addresses;
 mod alternative;
 mod attachments;
 mod body;
+mod bulk;
 mod charset;
 mod envelope;
 mod fields;
 mod flowed;
+mod gist;
 mod html;
 mod parameters;
 mod people;
@@ -29,12 +31,13 @@ pub use attachments::Attachment;
 pub use body::{HTML_WEIGHT, Text};
 pub use envelope::Envelope;
 use fields::Fields;
+pub use gist::{Cutter, Gist};
 pub use html::html_to_text;
 pub use people::{WholeAddress, addresses_in};
 pub use quotes::{without_history, without_repeats};
 use tree::Node;
 
-use crate::abi::{Body, Content};
+use crate::abi::{Body, Content, Part};
 use crate::text::visible;
 
 const NO_HEADERS: &str = "This message's headers are missing or unreadable.";
@@ -52,10 +55,7 @@ pub struct Mail {
 impl Mail {
     /// Makes what it can of `content`, which may be cut short or malformed; see [`Self::warnings`].
     pub fn parse(content: Content) -> Mail {
-        let parts = match content {
-            Content::Raw(raw) => split::into_parts(&raw),
-            Content::Parts(parts) => parts,
-        };
+        let parts = into_parts(content);
         let mut warnings = Vec::new();
         let fields = Fields::parse(parts.first().map_or(&[], |root| &root.headers));
         if ["from", "to", "subject", "date"].iter().all(|name| fields.first(name).is_none()) {
@@ -95,6 +95,13 @@ impl Mail {
     /// Trouble with the headers or the structure. Trouble with the text is in [`Text::warnings`].
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+}
+
+pub fn into_parts(content: Content) -> Vec<Part> {
+    match content {
+        Content::Raw(raw) => split::into_parts(&raw),
+        Content::Parts(parts) => parts,
     }
 }
 

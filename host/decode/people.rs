@@ -42,7 +42,8 @@ impl WholeAddress {
         local.into_iter().chain(domain).filter(|term| !term.is_empty()).map(Into::into).collect()
     }
 
-    fn spelling(&self) -> String {
+    /// The same for every way to write it.
+    pub fn spelling(&self) -> String {
         with_ascii_domain(&format!("{}@{}", self.local, self.domain))
     }
 }

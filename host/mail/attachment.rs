@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::summary::{Cutter, Decoded};
+use super::summary::Decoded;
 use super::{Service, files};
 use crate::accounts::Account;
-use crate::decode::{Attachment, HTML_WEIGHT, Mail};
+use crate::decode::{Attachment, Cutter, HTML_WEIGHT, Mail};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
 

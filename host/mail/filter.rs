@@ -1,4 +1,4 @@
-//! Turns a search's words and dates into criteria that every provider understands.
+//! Reads a search's arguments.
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -7,10 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::SearchArguments;
-use super::matches::People;
-use crate::abi::Criterion;
 use crate::decode::{WholeAddress, addresses_in};
 use crate::error::{Error, Result};
+use crate::store::mirror::{Filter, Person};
 
 const MAX_TEXT_CHARS: usize = 1000;
 const MAX_TERMS: usize = 32;
@@ -25,23 +24,33 @@ pub enum DateRange {
 }
 
 impl SearchArguments {
-    pub(super) fn criteria(&self) -> Result<(Vec<Criterion>, People)> {
-        let mut criteria: Vec<_> = terms(&one_line("query", &self.query)?).into_iter().map(Criterion::Text).collect();
-        if criteria.len() > MAX_TERMS {
+    pub(super) fn filter(&self) -> Result<Filter> {
+        let all_of = terms(&one_line("query", self.query.as_deref())?);
+        if all_of.len() > MAX_TERMS {
             return Err(Error::invalid(format!("A query may hold at most {MAX_TERMS} words and phrases.")));
         }
-        let senders = person("from", &self.from, Criterion::Sender, &mut criteria)?;
-        let recipients = person("to", &self.to, Criterion::Recipient, &mut criteria)?;
-        let subject = one_line("subject", &self.subject)?;
-        criteria.extend((!subject.is_empty()).then_some(Criterion::Subject(subject)));
+        let part = |name, text: &Option<String>| {
+            one_line(name, text.as_deref()).map(|text| Some(text).filter(|text| !text.is_empty()))
+        };
         let since = self.since.as_deref().map(|text| moment("since", text)).transpose()?;
-        let since = since.max(self.date_range.map(DateRange::start));
-        criteria.extend(since.map(|since| Criterion::Since(since.as_millisecond())));
         let before = self.before.as_deref().map(|text| moment("before", text)).transpose()?;
-        criteria.extend(before.map(|before| Criterion::Before(before.as_millisecond())));
-        criteria.extend(self.has_attachment.map(Criterion::HasAttachment));
-        criteria.extend(self.unread_only.then_some(Criterion::Unread));
-        Ok((criteria, People { senders, recipients }))
+        Ok(Filter {
+            all_of,
+            any_of: phrases("any_of", &self.any_of)?,
+            none_of: phrases("none_of", &self.none_of)?,
+            from: person("from", &self.from)?,
+            to: person("to", &self.to)?,
+            not_from: person("not_from", &self.not_from)?,
+            subject: part("subject", &self.subject)?,
+            filename: part("filename", &self.filename)?,
+            since: since.max(self.date_range.map(DateRange::start)).map(Timestamp::as_millisecond),
+            before: before.map(Timestamp::as_millisecond),
+            has_attachment: self.has_attachment,
+            bulk: self.bulk,
+            is_unread: self.unread_only,
+            is_flagged: self.flagged,
+            awaiting: self.awaiting.map(|whom| (whom, None)),
+        })
     }
 }
 
@@ -58,26 +67,27 @@ impl DateRange {
     }
 }
 
-/// Adds the criteria for `from` or `to`, and gives the whole addresses in it.
-fn person(
-    name: &str,
-    text: &Option<String>,
-    criterion: fn(String) -> Criterion,
-    criteria: &mut Vec<Criterion>,
-) -> Result<Vec<WholeAddress>> {
-    let text = one_line(name, text)?;
+fn person(name: &str, text: &Option<String>) -> Result<Option<Person>> {
+    let text = one_line(name, text.as_deref())?;
     let addresses: Vec<_> = addresses_in(&text).into_iter().map(WholeAddress::new).collect();
-    if addresses.len() > MAX_TERMS {
-        return Err(Error::invalid(format!("`{name}` may hold at most {MAX_TERMS} addresses.")));
+    match addresses.len() {
+        0 => Ok((!text.is_empty()).then_some(Person::Part(text))),
+        1..=MAX_TERMS => Ok(Some(Person::Addresses(addresses))),
+        _ => Err(Error::invalid(format!("`{name}` may hold at most {MAX_TERMS} addresses."))),
     }
-    let mut terms: Vec<_> = addresses.iter().flat_map(WholeAddress::search_terms).collect();
-    terms.extend((terms.is_empty() && !text.is_empty()).then_some(text));
-    criteria.extend(terms.into_iter().map(criterion));
-    Ok(addresses)
 }
 
-fn one_line(name: &str, text: &Option<String>) -> Result<String> {
-    let text = text.as_deref().unwrap_or_default();
+/// Each entry is one word or phrase, with or without quotes.
+fn phrases(name: &str, entries: &Option<Vec<String>>) -> Result<Vec<String>> {
+    if entries.iter().flatten().count() > MAX_TERMS {
+        return Err(Error::invalid(format!("`{name}` may hold at most {MAX_TERMS} words and phrases.")));
+    }
+    let phrases = entries.iter().flatten().map(|entry| Ok(terms(&one_line(name, Some(entry))?).join(" ")));
+    Ok(phrases.collect::<Result<Vec<_>>>()?.into_iter().filter(|phrase| !phrase.is_empty()).collect())
+}
+
+fn one_line(name: &str, text: Option<&str>) -> Result<String> {
+    let text = text.unwrap_or_default();
     if text.chars().nth(MAX_TEXT_CHARS).is_some() {
         return Err(Error::invalid(format!("`{name}` may hold at most {MAX_TEXT_CHARS} characters.")));
     }

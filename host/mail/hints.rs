@@ -4,13 +4,14 @@ use super::SearchArguments;
 use crate::decode::addresses_in;
 
 /// Other programs' operators, and the argument that does the job of each.
-const OPERATORS: [(&[&str], &str); 8] = [
+const OPERATORS: [(&[&str], &str); 9] = [
     (&["from"], "from"),
     (&["to", "cc", "bcc"], "to"),
     (&["subject"], "subject"),
     (&["since", "after", "newer", "newer_than", "date", "received"], "since"),
     (&["before", "until", "older", "older_than"], "before"),
-    (&["has", "hasattachment", "filename"], "has_attachment"),
+    (&["has", "hasattachment"], "has_attachment"),
+    (&["filename"], "filename"),
     (&["is"], "unread_only"),
     (&["in", "label", "folder"], "folder"),
 ];
@@ -50,9 +51,9 @@ fn about_word(word: &str) -> Option<String> {
         return Some(format!("`query` has no operators. Use the argument `{argument}`."));
     }
     let hint = match word {
-        "OR" | "|" | "||" => "`query` has no OR: every word must occur. Search once for each alternative.",
+        "OR" | "|" | "||" => "`query` has no OR: every word must occur. Use `any_of`.",
         "AND" | "&&" => "`query` has no AND: every word must occur anyway. Leave it out.",
-        _ if word == "NOT" || word.starts_with('-') => "`query` cannot exclude a word. Leave that word out.",
+        _ if word == "NOT" || word.starts_with('-') => "`query` cannot exclude a word. Use `none_of`.",
         _ if word.contains('*') => "`query` has no wildcards. Leave the * out.",
         _ if word.contains(['「', '『', '【', '«', '„', '‘']) || word.starts_with(['\'', '(', '（', '[', '{', '<']) => {
             "Brackets and quotes in `query` are searched for as text, except \"these\", which keep a phrase together."

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::folders::in_folder;
 use super::summary::{Decoded, Summary};
-use crate::abi::{Content, Message, Position, Query, note};
+use crate::abi::{Message, Position, Query, note};
 use crate::accounts::Account;
 use crate::decode::{Envelope, WholeAddress};
 use crate::error::{Kind, Result};
@@ -23,12 +23,16 @@ const MAX_WARNINGS: usize = 20;
 pub struct People {
     pub senders: Vec<WholeAddress>,
     pub recipients: Vec<WholeAddress>,
+    /// Senders that it must not have.
+    pub unwanted: Vec<WholeAddress>,
 }
 
 pub struct Match {
     pub arrival: i64,
     pub id: String,
     pub summary: Summary,
+    /// How relevant it is, if that was asked.
+    pub score: u32,
     pub warnings: Vec<String>,
 }
 
@@ -42,6 +46,11 @@ pub struct Matches {
     pub warnings: Vec<String>,
     /// Whether the page is short because too much mail had to be passed over.
     pub is_cut_short: bool,
+    /// Only a mirror counts. The flag says that there may be more.
+    pub total: Option<(usize, bool)>,
+    pub near_words: Vec<String>,
+    /// Set when a mirror has no more, and mail from before this time is on the server alone.
+    pub horizon: Option<i64>,
 }
 
 struct Candidate {
@@ -58,6 +67,13 @@ pub async fn find(account: &Arc<Account>, query: Query, people: &People, deadlin
         Ok(()) => {}
     }
     Ok(matches)
+}
+
+impl Match {
+    pub fn new(account: &Account, arrival: i64, (summary, warnings): (Summary, Vec<String>)) -> Self {
+        let named = |warning| format!("{}: message {}: {warning}", account.name, summary.id);
+        Self { arrival, id: summary.id.clone(), warnings: warnings.into_iter().map(named).collect(), summary, score: 0 }
+    }
 }
 
 impl Matches {
@@ -134,35 +150,22 @@ impl Candidate {
 
 impl People {
     pub fn is_empty(&self) -> bool {
-        self.senders.is_empty() && self.recipients.is_empty()
+        self.senders.is_empty() && self.recipients.is_empty() && self.unwanted.is_empty()
     }
 }
 
 async fn candidates(account: &Arc<Account>, messages: Vec<Message>, people: &People) -> Result<Vec<Candidate>> {
-    let (account, People { senders, recipients }) = (account.clone(), people.clone());
+    let (account, People { senders, recipients, unwanted }) = (account.clone(), people.clone());
     let candidate = move |message: Decoded| {
         let Envelope { from, to, cc, bcc, .. } = message.mail.envelope();
         Candidate {
-            is_from_senders: senders.iter().all(|sender| sender.is_among(from)),
+            is_from_senders: senders.iter().all(|sender| sender.is_among(from))
+                && !unwanted.iter().any(|sender| sender.is_among(from)),
             is_to_recipients: recipients.iter().all(|recipient| recipient.is_among(to.iter().chain(cc).chain(bcc))),
-            mail: Match {
-                arrival: message.arrival,
-                id: message.id.clone(),
-                summary: message.summary(&account),
-                warnings: message.named_warnings(&account).collect(),
-            },
+            mail: Match::new(&account, message.arrival, message.summary(&account)),
         }
     };
     // They are decoded one at a time, so the largest sets the need for memory.
-    let bytes = messages.iter().map(size).max().unwrap_or(0);
+    let bytes = messages.iter().map(|message| message.content.size()).max().unwrap_or(0);
     heavy::run(bytes, move || messages.into_iter().map(Decoded::from).map(candidate).collect()).await
-}
-
-fn size(message: &Message) -> usize {
-    match &message.content {
-        Content::Raw(raw) => raw.len(),
-        Content::Parts(parts) => {
-            parts.iter().map(|part| part.headers.len() + part.body.as_ref().map_or(0, |body| body.bytes.len())).sum()
-        }
-    }
 }

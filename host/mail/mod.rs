@@ -1,6 +1,7 @@
 //! The one mail service. MCP tools, the command line and workflow plugins all come through here.
 
 mod attachment;
+mod criteria;
 mod fan_out;
 mod files;
 mod filter;
@@ -9,11 +10,14 @@ mod hints;
 mod letter;
 mod listing;
 mod matches;
+mod merging;
+mod mirrored;
 mod organise;
 mod outbox;
 mod overview;
 mod reading;
 mod reply;
+mod sources;
 mod summary;
 mod writing;
 
@@ -32,6 +36,7 @@ use tokio::time::Instant;
 
 use crate::accounts::{Accounts, Caller, Requester};
 use crate::config::Settings;
+use crate::mirror::Mirrors;
 use crate::outbox::Outbox;
 use crate::secrets::Keyring;
 
@@ -42,6 +47,7 @@ pub struct Service {
     pub settings: Arc<Settings>,
     pub keyring: Keyring,
     pub outbox: Outbox,
+    pub mirrors: Mirrors,
     pub requester: Requester,
     pub deadline: Instant,
     /// What each send of this call has answered.
@@ -50,9 +56,15 @@ pub struct Service {
 
 impl Service {
     /// For the command line, with `MAILBAY_TIMEOUT` from now.
-    pub fn new(accounts: Accounts, settings: Arc<Settings>, keyring: Keyring, outbox: Outbox) -> Self {
+    pub fn new(
+        accounts: Accounts,
+        settings: Arc<Settings>,
+        keyring: Keyring,
+        outbox: Outbox,
+        mirrors: Mirrors,
+    ) -> Self {
         let (requester, deadline) = (Requester::Person("the command line".into()), Instant::now() + settings.timeout);
-        Self { accounts, settings, keyring, outbox, requester, deadline, sends: Arc::default() }
+        Self { accounts, settings, keyring, outbox, mirrors, requester, deadline, sends: Arc::default() }
     }
 
     #[must_use]

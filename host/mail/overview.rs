@@ -7,10 +7,14 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::Service;
+use super::fan_out::Gathered;
 use super::folders::in_folder;
-use crate::abi::note;
+use super::sources::{Caveats, answer};
+use crate::abi::{Folder, note};
 use crate::accounts::Account;
 use crate::error::{Error, Result};
+use crate::mirror::{Answer, Ask, Need, View};
+use crate::store::mirror::{Copies, Outcome, Place};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -18,6 +22,9 @@ pub struct UnreadArguments {
     account_name: Option<String>,
     /// A folder's name or role. Default INBOX.
     folder: Option<String>,
+    /// Ask the server first, even if the local mirror is current.
+    #[serde(default)]
+    fresh: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,56 +49,57 @@ pub struct AccountArguments {
 impl Service {
     pub async fn get_unread_count(&self, arguments: UnreadArguments) -> Result<Value> {
         let gathered = self.gather(arguments.account_name.as_deref(), |account, deadline| {
-            let folder = arguments.folder.clone();
-            async move {
+            let folder = arguments.folder.clone().unwrap_or("INBOX".into());
+            let ask = Ask { is_fresh: arguments.fresh, ..Ask::new(Need::Folder(folder.clone()), deadline) };
+            let read = |copies: &Copies, view: &View| {
+                let folder = view.folder.filter(|_| view.is_whole_or_last_resort());
+                folder.map(|folder| copies.count_unread(folder).map(u64::from)).transpose()
+            };
+            answer(self.mirror(&account), ask, read, |deadline| async move {
                 let provider = account.provider()?;
                 let count = |folder: Option<String>| async move {
-                    provider.count_unread(folder.as_deref().unwrap_or("INBOX"), deadline).await
+                    provider.count_unread(&folder.unwrap_or_default(), deadline).await
                 };
-                in_folder(&account, folder, deadline, count).await
-            }
+                in_folder(&account, Some(folder), deadline, count).await
+            })
         });
-        let gathered = gathered.await?;
-        let total = gathered.results.iter().fold(0, |total: u64, (_, count)| total.saturating_add(*count));
-        let accounts = gathered.results.iter().map(|(account, count)| {
-            json!({ "accountName": account.name, "accountType": account.kind, "unreadCount": count })
-        });
-        Ok(with_errors(json!({ "accounts": accounts.collect::<Value>(), "total": total }), &gathered.errors))
+        let Gathered { results, errors } = gathered.await?;
+        let (mut accounts, mut total, mut caveats) = (Vec::new(), 0_u64, Caveats::default());
+        for (account, Answer { value: count, lag }) in results {
+            accounts.push(json!({ "accountName": account.name, "accountType": account.kind, "unreadCount": count }));
+            total = total.saturating_add(count);
+            caveats.add(&account, lag);
+        }
+        with_caveats(json!({ "accounts": accounts, "total": total }), &errors, &caveats)
     }
 
     pub async fn list_folders(&self, arguments: FoldersArguments) -> Result<Value> {
-        let ask =
-            |account: std::sync::Arc<Account>, deadline| async move { account.provider()?.folders(deadline).await };
-        let gathered = self.gather(arguments.account_name.as_deref(), ask).await?;
-        let folders = gathered.results.iter().flat_map(|(account, folders)| {
-            folders.iter().map(|folder| {
-                let mut entry = json!({ "accountName": account.name, "name": note(&folder.name) });
-                if let Some(role) = &folder.role {
-                    entry["role"] = note(role).into();
-                }
-                (entry["total"], entry["unread"]) = (folder.total.into(), folder.unread.into());
-                if folder.extras.iter().any(|(name, _)| name == "estimated") {
-                    entry["estimated"] = true.into();
-                }
-                entry
-            })
+        let gathered = self.gather(arguments.account_name.as_deref(), |account, deadline| {
+            let (mirror, ask) = (self.mirror(&account), Ask::new(Need::Everything, deadline));
+            answer(mirror, ask, mirrored_folders, |deadline| async move { account.provider()?.folders(deadline).await })
         });
-        let warnings = gathered.results.iter().flat_map(|(account, folders)| {
-            let given = folders.iter().flat_map(|folder| &folder.extras).filter(|(name, _)| name == "warning");
-            given.take(20).map(move |(_, warning)| format!("{}: {}", account.name, note(warning)))
-        });
-        let (mut result, warnings) = (json!({ "folders": folders.collect::<Value>() }), warnings.collect::<Vec<_>>());
-        if !warnings.is_empty() {
-            result["warnings"] = json!(warnings);
+        let Gathered { results, errors } = gathered.await?;
+        let (mut entries, mut caveats) = (Vec::new(), Caveats::default());
+        for (account, Answer { value: folders, lag }) in results {
+            caveats.add(&account, lag);
+            let warnings = folders.iter().flat_map(|folder| &folder.extras).filter(|(name, _)| name == "warning");
+            caveats
+                .warnings
+                .extend(warnings.take(20).map(|(_, warning)| format!("{}: {}", account.name, note(warning))));
+            entries.extend(folders.iter().map(|folder| folder_entry(&account, folder)));
         }
-        Ok(with_errors(result, &gathered.errors))
+        with_caveats(json!({ "folders": entries }), &errors, &caveats)
     }
 
     pub async fn list_accounts(&self, arguments: AccountsArguments) -> Result<Value> {
         self.accounts.require_some()?;
         let (with_status, deadline) = (arguments.include_status.unwrap_or(true), self.fan_out_deadline());
-        let accounts = join_all(self.accounts.iter().map(|account| describe(account, with_status, deadline))).await;
-        Ok(json!({ "accounts": accounts }))
+        let entries = self.accounts.iter().map(|account| async move {
+            let mut entry = describe(account, with_status, deadline).await;
+            entry["mirror"] = json!(self.mirrors.status(account, &self.settings).await);
+            entry
+        });
+        Ok(json!({ "accounts": join_all(entries).await }))
     }
 
     pub async fn test_connection(&self, arguments: AccountArguments) -> Result<Value> {
@@ -103,6 +111,41 @@ impl Service {
             json!({ "accountName": account.name, "accountType": account.kind, "status": "connected", "latencyMs": latency }),
         )
     }
+}
+
+fn mirrored_folders(copies: &Copies, view: &View) -> Outcome<Option<Vec<Folder>>> {
+    let places = copies.places()?;
+    if !(view.is_last_resort || view.horizon.is_none() && places.iter().all(|place| place.scope.is_some())) {
+        return Ok(None);
+    }
+    let folder = |Place { number, name, role, scope, .. }| {
+        let extras = scope
+            .is_none()
+            .then(|| ("warning".into(), format!("{name:?} is not mirrored, so its counts are unknown.")));
+        let (total, unread) = (copies.count_all(number)?.into(), copies.count_unread(number)?.into());
+        Ok(Folder { name, role, total, unread, extras: extras.into_iter().collect() })
+    };
+    places.into_iter().map(folder).collect::<Outcome<_>>().map(Some)
+}
+
+fn folder_entry(account: &Account, folder: &Folder) -> Value {
+    let mut entry = json!({ "accountName": account.name, "name": note(&folder.name) });
+    if let Some(role) = &folder.role {
+        entry["role"] = note(role).into();
+    }
+    (entry["total"], entry["unread"]) = (folder.total.into(), folder.unread.into());
+    if folder.extras.iter().any(|(name, _)| name == "estimated") {
+        entry["estimated"] = true.into();
+    }
+    entry
+}
+
+fn with_caveats(result: Value, errors: &[Error], caveats: &Caveats) -> Result<Value> {
+    let mut result = with_errors(result, errors);
+    if let (Value::Object(result), Value::Object(caveats)) = (&mut result, serde_json::to_value(caveats)?) {
+        result.extend(caveats);
+    }
+    Ok(result)
 }
 
 /// Looking at the statistics is no call in them.

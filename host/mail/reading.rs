@@ -11,12 +11,14 @@ pub use thread::ThreadArguments;
 use tokio::time::{Instant, timeout_at};
 
 use super::Service;
-use super::summary::{Cutter, Decoded, Summary};
-use crate::abi::{Content, Message};
+use super::sources::{Caveats, answer};
+use super::summary::{Decoded, Summary};
+use crate::abi::Message;
 use crate::accounts::Account;
-use crate::decode::{Text, without_history};
+use crate::decode::{Cutter, Text, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
+use crate::mirror::{Ask, Need};
 use crate::text::first_chars;
 
 const DEFAULT_CHARS: usize = 20_000;
@@ -70,8 +72,8 @@ pub struct Detail {
     attachments: Option<Vec<Listed>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    #[serde(flatten)]
+    caveats: Caveats,
 }
 
 #[derive(Serialize)]
@@ -85,14 +87,27 @@ struct Listed {
 
 impl Service {
     pub async fn get_email_detail(&self, arguments: DetailArguments) -> Result<Detail> {
-        let account = self.accounts.named(&arguments.account_name)?;
+        let account = &self.accounts.named(&arguments.account_name)?;
         let (offset, length) = (arguments.offset.unwrap_or(0), arguments.max_chars.unwrap_or(DEFAULT_CHARS));
         if !(1..=MAX_CHARS).contains(&length) {
             return Err(Error::invalid(format!("`max_chars` must be from 1 to {MAX_CHARS}.")));
         }
-        let (message, text) = account.track(self.read(&account, &arguments.email_id)).await?;
-        let weight = text.plain.len() + message.mail.size();
-        self.in_time(heavy::run(weight, move || detail(&account, &message, text, &arguments, (offset, length)))).await
+        let (id, wanted) = (&arguments.email_id, arguments.email_id.clone());
+        let ask = Ask { bears_gaps: true, ..Ask::new(Need::Mail(id.clone()), self.deadline) };
+        let read = async {
+            let on_server = |deadline| async move { account.provider()?.fetch(id, false, deadline).await };
+            let found = answer(self.mirror(account), ask, move |copies, _| copies.message(&wanted), on_server).await?;
+            Ok((self.with_text(account, self.decode(found.value).await?).await?, found.lag))
+        };
+        let ((message, text), lag) = account.track(read).await?;
+        let (weight, owner) = (text.plain.len() + message.mail.size(), account.clone());
+        let describe = heavy::run(weight, move || detail(&owner, &message, text, &arguments, (offset, length)));
+        let mut detail = self.in_time(describe).await?;
+        // What the mirror lacks of other mail does not concern this one.
+        if lag.as_of.is_some() {
+            detail.caveats.add(account, lag);
+        }
+        Ok(detail)
     }
 
     pub(super) async fn read(&self, account: &Account, id: &str) -> Result<(Decoded, Text)> {
@@ -101,7 +116,7 @@ impl Service {
     }
 
     pub(super) async fn decode(&self, message: Message) -> Result<Decoded> {
-        self.in_time(heavy::run(fetched_size(&message), || message.into())).await
+        self.in_time(heavy::run(message.content.size(), || message.into())).await
     }
 
     /// Fetches the parts that the text needs, and no others.
@@ -160,7 +175,7 @@ fn detail(
     });
     let results = mail.authentication_results();
     Detail {
-        summary: message.summary_within(account, &mut cutter),
+        summary: message.summary_within(account, &mut cutter).0,
         received_at: message.received_at(),
         body,
         body_html,
@@ -170,17 +185,10 @@ fn detail(
         authentication_results: results.iter().map(|value| cutter.text("authenticationResults", value)).collect(),
         attachments,
         next_offset: (more_text || more_html == Some(true)).then(|| offset + length),
-        warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
-    }
-}
-
-/// How many bytes of it have been fetched.
-fn fetched_size(message: &Message) -> usize {
-    match &message.content {
-        Content::Raw(raw) => raw.len(),
-        Content::Parts(parts) => {
-            parts.iter().map(|part| part.headers.len() + part.body.as_ref().map_or(0, |body| body.bytes.len())).sum()
-        }
+        caveats: Caveats {
+            as_of: None,
+            warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
+        },
     }
 }
 

@@ -4,14 +4,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{ensure_folder, private_file, typed_path, write_private};
-use crate::digest::random;
+use crate::digest::{fingerprint, random};
 use crate::error::{Error, Result};
+use crate::text::first_chars;
 
 #[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
     /// Holds what calls change. The demo has its own, and shares the plugins and their cache.
     state: PathBuf,
+}
+
+pub struct MirrorPaths {
+    pub database: PathBuf,
+    /// Locked by the process that follows the mailbox.
+    pub lock: PathBuf,
+    /// An empty file, whose time is when the mailbox was last known to have changed. Setting that needs no room on disk.
+    pub changed: PathBuf,
 }
 
 impl Home {
@@ -69,6 +78,13 @@ impl Home {
 
     pub fn files(&self) -> PathBuf {
         self.state.join("files")
+    }
+
+    /// Where the mirror of a mailbox with this identity lies.
+    pub fn mirror(&self, mailbox: &str) -> MirrorPaths {
+        let stem = self.state.join("mirror").join(first_chars(&fingerprint([mailbox]), 24));
+        let [database, lock, changed] = ["db", "lock", "changed"].map(|ending| stem.with_extension(ending));
+        MirrorPaths { database, lock, changed }
     }
 
     pub fn locks(&self) -> PathBuf {

@@ -4,7 +4,7 @@ mod files;
 mod home;
 
 pub use files::{Stamp, beside, ensure_folder, is_plain_file_name, private_file, typed_path, write_private};
-pub use home::Home;
+pub use home::{Home, MirrorPaths};
 
 /// In milliseconds since 1970, like every stored time.
 pub fn now() -> i64 {

@@ -1,17 +1,19 @@
 //! Opens the database file, and brings it to this release's format.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
+use super::connections::{Open, configure, create};
 use super::loss;
 use crate::error::{Error, Result};
-use crate::os::{ensure_folder, private_file};
 
 /// The format version is the number of these that a file has had. Add to the list; never edit one.
 const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
-pub const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+/// FULL, because a send that the file forgot would be made again. Secure delete, so that forgetting erases.
+const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+                       PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON";
 
 /// Refuses a file from a newer release, and creates none.
 pub fn peek(path: &Path) -> Result<()> {
@@ -24,46 +26,21 @@ pub fn peek(path: &Path) -> Result<()> {
     found.map_or(Ok(()), |version| refuse_newer(path, version))
 }
 
-/// Tells one file from another that has taken its name. None if there is none, or it is empty.
-pub fn identity(path: &Path) -> Option<u64> {
-    let file = std::fs::metadata(path).ok().filter(|file| file.len() > 0)?;
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::ino(&file));
-    // Windows lets nobody remove or replace a file that is open.
-    #[cfg(not(unix))]
-    file.is_file().then_some(0)
-}
+pub struct Opening;
 
-pub fn open(path: &Path) -> Result<Connection> {
-    path.parent().map_or(Ok(()), ensure_folder)?;
-    // SQLite gives its journal the permissions of this file. Closing a file drops the process's
-    // locks on it, so one that exists is left alone.
-    if !path.exists() {
-        private_file().open(path).map_err(|error| Error::file("create the database", path, error))?;
+impl Open for Opening {
+    /// Before the old connections close, which would write their log into an emptied file.
+    fn prepare(&self, path: &Path) -> Result<()> {
+        loss::notice(path)
     }
-    let mut connection = Connection::open(path)?;
-    configure(&connection)?;
-    refuse_newer(path, migrate(&mut connection)?)?;
-    loss::watch_for(path);
-    Ok(connection)
-}
 
-fn configure(connection: &Connection) -> rusqlite::Result<()> {
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    // FULL, because a send that the file forgot would be made again. Secure delete, so that forgetting erases.
-    let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-                   PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON";
-    let started = Instant::now();
-    loop {
-        // The switch to WAL ignores the busy timeout when two processes make it at once.
-        match connection.execute_batch(pragmas) {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < BUSY_TIMEOUT =>
-            {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            outcome => return outcome,
-        }
+    fn open(&self, path: &Path) -> Result<Connection> {
+        create(path)?;
+        let mut connection = Connection::open(path)?;
+        configure(&connection, PRAGMAS)?;
+        refuse_newer(path, migrate(&mut connection)?)?;
+        loss::watch_for(path);
+        Ok(connection)
     }
 }
 

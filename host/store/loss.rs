@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Store, file};
+use super::{Store, connections};
 use crate::error::{Error, Result};
 use crate::os::{beside, private_file, write_private};
 
@@ -56,5 +56,5 @@ pub fn notice(database: &Path) -> Result<()> {
 
 /// The witness is looked at first: it is made only after the database.
 fn is_lost(database: &Path) -> bool {
-    beside(database, WITNESS).exists() && file::identity(database).is_none() && database.try_exists().is_ok()
+    beside(database, WITNESS).exists() && connections::identity(database).is_none() && database.try_exists().is_ok()
 }

@@ -1,8 +1,10 @@
 //! Text, with no knowledge of mail or settings.
 
 mod invisible;
+mod words;
 
 pub use invisible::{one_line, visible};
+pub use words::{fold, is_unspaced, sought_words, spaced_words};
 
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

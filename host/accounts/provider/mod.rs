@@ -1,6 +1,7 @@
 //! Calls into an account's provider plugin: what it is lent for each, and when one is tried again.
 
 mod loan;
+mod mirroring;
 mod transfers;
 
 use std::sync::Arc;
@@ -8,10 +9,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use loan::Loan;
+pub use mirroring::Lane;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use transfers::{Transfers, is_large};
 
+use super::changes::ChangeMarker;
 use crate::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
 use crate::error::{Error, Kind, Result};
 use crate::net::Gateway;
@@ -20,6 +23,9 @@ use crate::runtime::{Ability, Call, Pool};
 pub struct Provider {
     pub(super) pool: Pool,
     pub(super) gateway: Arc<Gateway>,
+    /// One instance, so that following a mirror never takes a caller's.
+    following: Pool,
+    changes: Arc<ChangeMarker>,
     transfers: Transfers,
     /// Sends queue here first, so that another transfer waits for one of them and not for all.
     sending: Mutex<()>,
@@ -32,8 +38,15 @@ pub trait SendLedger: Send + Sync {
 }
 
 impl Provider {
-    pub(super) fn new(pool: Pool, gateway: Arc<Gateway>) -> Self {
-        Self { pool, gateway, transfers: Transfers::default(), sending: Mutex::default() }
+    pub(super) fn new(pool: Pool, gateway: Arc<Gateway>, changes: Arc<ChangeMarker>) -> Self {
+        Self {
+            following: pool.another(1),
+            changes,
+            pool,
+            gateway,
+            transfers: Transfers::default(),
+            sending: Mutex::default(),
+        }
     }
 
     pub fn can(&self, ability: Ability) -> bool {
@@ -106,6 +119,7 @@ impl Provider {
         deadline: Instant,
     ) -> Result<Vec<Result<Option<String>>>> {
         self.require(Ability::Organise, "change mail")?;
+        let _changing = self.changes.changing();
         let modify =
             |call| async move { self.pool.modify(&call, ids.into(), action.into(), folder.map(Into::into)).await };
         let outcomes = self.retrying(deadline, modify).await?.into_iter().map(|outcome| Ok(outcome?));
@@ -115,12 +129,14 @@ impl Provider {
 
     pub async fn save_draft(&self, draft: &Draft, deadline: Instant) -> Result<String> {
         self.require(Ability::Drafts, "keep drafts")?;
+        let _changing = self.changes.changing();
         let _turn = self.transfers.turn_if(is_large(&draft.raw), deadline).await?;
         self.retrying(deadline, |call| async move { self.pool.save_draft(&call, draft.clone()).await }).await
     }
 
     pub async fn discard_draft(&self, id: &str, deadline: Instant) -> Result<()> {
         self.require(Ability::Drafts, "keep drafts")?;
+        let _changing = self.changes.changing();
         self.retrying(deadline, |call| async move { self.pool.discard_draft(&call, id.into()).await }).await
     }
 
@@ -128,13 +144,14 @@ impl Provider {
     pub async fn send(&self, mail: Outgoing, ledger: Arc<dyn SendLedger>, time: Duration) -> Result<Receipt> {
         // Even a small one is a transfer, since it may hold its instance for minutes.
         let _turn = (self.sending.lock().await, self.transfers.turn().await);
+        let _changing = self.changes.changing();
         let powers = Loan::new(&self.gateway, Some(ledger)).powers();
         self.pool.send(&Call { deadline: Instant::now() + time, powers }, mail).await
     }
 
     /// No call waits for this, so the wait for its turn is added to `deadline`.
     pub async fn file_copy(&self, mail: &Outgoing, deadline: Instant) -> Result<()> {
-        let asked = Instant::now();
+        let (asked, _changing) = (Instant::now(), self.changes.changing());
         let _turn = if is_large(&mail.raw) { Some(self.transfers.turn().await) } else { None };
         let deadline = deadline + asked.elapsed();
         self.retrying(deadline, |call| async move { self.pool.file_copy(&call, mail.clone()).await }).await

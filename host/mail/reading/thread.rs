@@ -6,15 +6,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::{DEFAULT_CHARS, GRACE, fetched_size, piece};
+use super::{DEFAULT_CHARS, GRACE, piece};
 use crate::abi::{Message, note};
 use crate::accounts::Account;
 use crate::decode::without_repeats;
 use crate::error::Result;
 use crate::heavy;
 use crate::mail::Service;
+use crate::mail::sources::{Caveats, answer};
 use crate::mail::summary::{Decoded, Summary};
+use crate::mirror::{Ask, Need, View, conversation};
 use crate::runtime::Ability;
+use crate::store::mirror::Copies;
 
 const MAX_MESSAGES: usize = 100;
 /// How much of each text, with its history, is compared with the others.
@@ -30,8 +33,8 @@ pub struct ThreadArguments {
 #[derive(Serialize)]
 pub struct Thread {
     emails: Vec<ThreadMessage>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    #[serde(flatten)]
+    caveats: Caveats,
 }
 
 #[derive(Serialize)]
@@ -57,8 +60,8 @@ impl Service {
     }
 
     async fn thread(&self, account: &Arc<Account>, id: &str) -> Result<Thread> {
-        let (messages, warnings) = self.messages(account, id).await?;
-        let (size, owner) = (messages.iter().map(fetched_size).sum(), account.clone());
+        let (messages, caveats) = self.messages(account, id).await?;
+        let (size, owner) = (messages.iter().map(|message| message.content.size()).sum(), account.clone());
         let summarise = move || messages.into_iter().map(|message| Entry::of(message.into(), &owner)).unzip();
         let (mut entries, messages): (Vec<Entry>, Vec<Decoded>) = self.in_time(heavy::run(size, summarise)).await?;
 
@@ -85,36 +88,52 @@ impl Service {
             }
         }
         // Not in the queue of large work: what has been read in time must not wait there past the limit.
-        heavy::run(0, move || assemble(entries, warnings)).await
+        heavy::run(0, move || assemble(entries, caveats)).await
     }
 
     /// Oldest first.
-    async fn messages(&self, account: &Account, id: &str) -> Result<(Vec<Message>, Vec<String>)> {
-        let provider = account.provider()?;
-        let (mut messages, mut warnings) = if provider.can(Ability::Threads) {
-            let page = provider.thread(id, self.deadline).await?;
-            (page.messages, page.warnings.iter().map(|warning| note(warning)).collect())
-        } else {
-            let alone = format!("The {} plugin cannot find threads, so this is the one message.", account.kind);
-            (vec![provider.fetch(id, false, self.deadline).await?], vec![alone])
+    async fn messages(&self, account: &Arc<Account>, id: &str) -> Result<(Vec<Message>, Caveats)> {
+        let wanted = id.to_owned();
+        let read = move |copies: &Copies, view: &View| {
+            let found =
+                view.is_whole_or_last_resort().then(|| conversation(copies, &wanted, MAX_MESSAGES)).transpose()?;
+            Ok(found.flatten().map(|(messages, count)| (messages, left_out(count.saturating_sub(MAX_MESSAGES)))))
         };
-        // Providers give the newest first, which settles the order within one moment.
+        let ask = Ask::new(Need::Everything, self.deadline);
+        let found = answer(self.mirror(account), ask, read, |deadline| on_server(account, id, deadline)).await?;
+        let (mut messages, warnings) = found.value;
+        let mut caveats = Caveats { as_of: None, warnings };
+        caveats.add(account, found.lag);
+        // They come newest first, which settles the order within one moment.
         messages.reverse();
         messages.sort_by_key(|message| message.arrival);
-        let left_out = messages.drain(..messages.len().saturating_sub(MAX_MESSAGES)).count();
-        warnings.extend((left_out > 0).then(|| format!("The {left_out} oldest messages are left out.")));
-        Ok((messages, warnings))
+        caveats.warnings.extend(left_out(messages.drain(..messages.len().saturating_sub(MAX_MESSAGES)).count()));
+        Ok((messages, caveats))
     }
+}
+
+async fn on_server(account: &Account, id: &str, deadline: Instant) -> Result<(Vec<Message>, Vec<String>)> {
+    let provider = account.provider()?;
+    if !provider.can(Ability::Threads) {
+        let alone = format!("The {} plugin cannot find threads, so this is the one message.", account.kind);
+        return Ok((vec![provider.fetch(id, false, deadline).await?], vec![alone]));
+    }
+    let page = provider.thread(id, deadline).await?;
+    Ok((page.messages, page.warnings.iter().map(|warning| note(warning)).collect()))
+}
+
+fn left_out(count: usize) -> Vec<String> {
+    (count > 0).then(|| format!("The {count} oldest messages are left out.")).into_iter().collect()
 }
 
 impl Entry {
     fn of(message: Decoded, account: &Account) -> (Self, Decoded) {
-        let (summary, warnings) = (message.summary(account), message.warnings().collect());
+        let (summary, warnings) = message.summary(account);
         (Self { text: summary.snippet.clone(), summary, is_cut: false, warnings }, message)
     }
 }
 
-fn assemble(entries: Vec<Entry>, mut warnings: Vec<String>) -> Thread {
+fn assemble(entries: Vec<Entry>, mut caveats: Caveats) -> Thread {
     let mails: Vec<_> = entries.iter().map(|entry| (entry.summary.subject.as_str(), entry.text.as_str())).collect();
     let texts = without_repeats(&mails, DEFAULT_CHARS);
     let mut emails = Vec::new();
@@ -122,8 +141,10 @@ fn assemble(entries: Vec<Entry>, mut warnings: Vec<String>) -> Thread {
         let (body, is_cut) = piece(&text, 0, DEFAULT_CHARS);
         let cut = (is_cut || entry.is_cut).then(|| "Its text is cut short. get_email_detail gives all of it.".into());
         let id = &entry.summary.id;
-        warnings.extend(entry.warnings.into_iter().chain(cut).map(|warning| format!("Message {id}: {warning}")));
+        caveats
+            .warnings
+            .extend(entry.warnings.into_iter().chain(cut).map(|warning| format!("Message {id}: {warning}")));
         emails.push(ThreadMessage { summary: entry.summary, body });
     }
-    Thread { emails, warnings }
+    Thread { emails, caveats }
 }

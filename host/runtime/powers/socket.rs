@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio::time::Instant;
 use wasmtime::component::Resource;
 
 use super::{Power, in_time};
@@ -21,6 +23,13 @@ pub trait Socket: Send + Sync {
 
 impl Power for dyn Socket {
     const ACTION: &'static str = "open connections";
+}
+
+/// Lent to a call that waits for news: a read ends at this time once, though the call goes on.
+pub struct Alarm(pub Mutex<Option<Instant>>);
+
+impl Power for Alarm {
+    const ACTION: &'static str = "wait for news";
 }
 
 /// An instance's connections. Dropping it closes them.
@@ -65,7 +74,13 @@ impl socket::HostConnection for State {
     }
 
     async fn read(&mut self, connection: Resource<Connection>) -> Answer<Vec<u8>> {
-        Ok(in_time(self.call.deadline, self.connections.wire(&connection)?.read()).await?)
+        let alarm = self.call.powers.get::<Alarm>().ok().cloned();
+        let set = alarm.as_ref().and_then(|alarm| *alarm.0.lock());
+        let read = in_time(set.unwrap_or(self.call.deadline), self.connections.wire(&connection)?.read()).await;
+        if let Some(alarm) = alarm.filter(|_| read.is_err()) {
+            alarm.0.lock().take();
+        }
+        Ok(read?)
     }
 
     async fn drop(&mut self, connection: Resource<Connection>) -> wasmtime::Result<()> {
