@@ -19,17 +19,20 @@ const MAX_WAVE: usize = 200;
 const NARROW_WAVE: usize = 4;
 /// What a wait must leave of the call's time, for the request and the answer.
 const TIME_RESERVE: Duration = Duration::from_millis(1500);
+/// The longest that a mirror's bulk work waits for the quota at a time, since new mail goes unnoticed meanwhile.
+pub const SPARE_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Call {
     /// Its URL is a path until it is sent.
     request: Request,
     units: u32,
+    is_spare: bool,
 }
 
 impl Call {
     pub fn new(method: &str, path: &str, units: u32) -> Self {
-        Self { request: Request::new(method, format!("/gmail/v1/users/me/{path}")), units }
+        Self { request: Request::new(method, format!("/gmail/v1/users/me/{path}")), units, is_spare: false }
     }
 
     pub fn get(path: &str, units: u32) -> Self {
@@ -45,6 +48,11 @@ impl Call {
 
     pub fn params<'a>(self, name: &str, values: impl IntoIterator<Item = &'a str>) -> Self {
         values.into_iter().fold(self, |call, value| call.param(name, value))
+    }
+
+    /// Keeps it out of the half of the quota that is left to callers.
+    pub fn spare(self, is_spare: bool) -> Self {
+        Self { is_spare, ..self }
     }
 
     pub fn json(self, body: &Value) -> Self {
@@ -88,7 +96,9 @@ impl Call {
     }
 
     fn addressed(self) -> Result<Request> {
-        let mut request = quota::priced(self.request, self.units, quota::per_minute()?);
+        let whole = quota::per_minute()?;
+        let mut request =
+            quota::priced(self.request, self.units, if self.is_spare { quota::spare(whole) } else { whole });
         request.url.insert_str(0, host::required_setting("API_URL")?.trim_end_matches('/'));
         Ok(request)
     }
@@ -100,6 +110,7 @@ pub fn wave(calls: &[Call]) -> Result<Vec<Result<Response>>> {
     let mut outcomes: Vec<_> = calls.iter().map(|_| Err(Error::other("The host gave no response."))).collect();
     let mut pending: Vec<_> = requests.into_iter().zip(&mut outcomes).collect();
     let (mut retries, mut width) = (0, MAX_WAVE);
+    let longest_for_quota = if calls.iter().any(|call| call.is_spare) { SPARE_WAIT } else { Duration::MAX };
     while !pending.is_empty() {
         let requests: Vec<_> = pending.iter().map(|(request, _)| request.clone()).collect();
         let responses: Vec<_> = requests.chunks(width).flat_map(http::send_all).collect();
@@ -113,7 +124,8 @@ pub fn wave(calls: &[Call]) -> Result<Vec<Result<Response>>> {
         let for_gmail = |response: &Response| {
             refusal::may_pass_after(response).filter(|_| retries < MAX_RETRIES).map(|wait| wait.max(pause)).filter(fits)
         };
-        let for_quota = |response: &Response| quota::wait(response).filter(fits);
+        let for_quota =
+            |response: &Response| quota::wait(response).filter(|wait| fits(wait) && *wait <= longest_for_quota);
         let gmails_wait = answered().filter_map(for_gmail).max();
         let wait = gmails_wait.or(answered().filter_map(for_quota).min());
 
@@ -136,6 +148,13 @@ pub fn wave(calls: &[Call]) -> Result<Vec<Result<Response>>> {
 /// [`wave`] for calls with one kind of answer.
 pub fn fetch_all<T: DeserializeOwned>(calls: &[Call]) -> Result<Vec<Result<T>>> {
     Ok(wave(calls)?.into_iter().map(|outcome| parse(&outcome?)).collect())
+}
+
+/// Makes the calls that could be built, and keeps the others' errors in their places.
+pub fn fetch_built<T: DeserializeOwned>(calls: Vec<Result<Call>>) -> Result<Vec<Result<T>>> {
+    let errors: Vec<_> = calls.iter().map(|call| call.as_ref().err().cloned()).collect();
+    let mut fetched = fetch_all(&calls.into_iter().flatten().collect::<Vec<_>>())?.into_iter();
+    Ok(errors.into_iter().filter_map(|error| error.map(Err).or_else(|| fetched.next())).collect())
 }
 
 /// Gmail may give no body at all in place of an empty object.

@@ -8,23 +8,26 @@ use mailbay_sdk::{Error, Result, Timestamp};
 use crate::api::Call;
 use crate::labels::Place;
 
+pub const ALL_TIME: Range<Timestamp> = Timestamp::MIN..Timestamp::MAX;
+
 const MAX_QUERY_BYTES: usize = 4000;
 /// Each of these would end or escape a quoted phrase, and Gmail has no way to search for them.
 const QUOTES: [char; 8] = ['"', '\\', '“', '”', '„', '«', '»', '＂'];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Filter {
     /// Gmail compares whole seconds, so what it finds is checked against this.
     pub arrival: Range<Timestamp>,
     pub has_attachment: Option<bool>,
     labels: Vec<String>,
     terms: Vec<String>,
+    has_spam_and_trash: bool,
+    is_spare: bool,
 }
 
 impl Filter {
     pub fn new(place: Option<&Place>, criteria: &[Criterion]) -> Result<Self> {
-        let arrival = Timestamp::MIN..Timestamp::MAX;
-        let mut filter = Self { arrival, has_attachment: None, labels: Vec::new(), terms: Vec::new() };
+        let mut filter = Self { arrival: ALL_TIME, ..Self::default() };
         match place {
             Some(Place::Label(label)) => filter.labels.push(label.id.clone()),
             Some(Place::Archive) => filter.terms.push("-label:inbox -label:sent -label:draft".into()),
@@ -40,13 +43,37 @@ impl Filter {
                 Criterion::Before(moment) => filter.end_before(*moment),
                 Criterion::Unread => filter.labels.push("UNREAD".into()),
                 Criterion::HasAttachment(wanted) => filter.has_attachment = Some(*wanted),
-                Criterion::Other((name, _)) => return Err(unknown_criterion(name)),
+                Criterion::Other((name, value)) => match name.as_str() {
+                    "flagged" => filter.labels.push("STARRED".into()),
+                    "not-sender" => filter.terms.push(format!("-from:{}", term(value)?)),
+                    "not-text" => filter.terms.push(format!("-{}", phrase(value)?)),
+                    // To Gmail, `OR` binds more tightly than a space.
+                    "any-text" => {
+                        filter.terms.push(value.lines().map(phrase).collect::<Result<Vec<_>>>()?.join(" OR "))
+                    }
+                    _ => return Err(unknown_criterion(name)),
+                },
             }
         }
         if filter.q().len() > MAX_QUERY_BYTES {
             return Err(Error::invalid("The search is too long for Gmail.").suggest("Use fewer words."));
         }
         Ok(filter)
+    }
+
+    /// All mail of that time, with spam and trash.
+    pub fn everything(arrival: Range<Timestamp>) -> Self {
+        Self { arrival, has_spam_and_trash: true, ..Self::default() }
+    }
+
+    /// See [`Call::spare`].
+    pub fn spare(self) -> Self {
+        Self { is_spare: true, ..self }
+    }
+
+    pub fn larger_than(mut self, bytes: u64) -> Self {
+        self.terms.push(format!("larger:{bytes}"));
+        self
     }
 
     pub fn end_before(&mut self, moment: Timestamp) {
@@ -67,9 +94,11 @@ impl Filter {
 
     pub fn call(&self, size: usize, page_token: Option<&str>) -> Call {
         let q = self.q();
+        let has_spam_and_trash = self.has_spam_and_trash || self.requires("SPAM") || self.requires("TRASH");
         Call::get("messages", 5)
+            .spare(self.is_spare)
             .params("labelIds", self.labels.iter().map(String::as_str))
-            .params("includeSpamTrash", (self.requires("SPAM") || self.requires("TRASH")).then_some("true"))
+            .params("includeSpamTrash", has_spam_and_trash.then_some("true"))
             .params("q", (!q.is_empty()).then_some(q.as_str()))
             .param("maxResults", &size.to_string())
             .params("pageToken", page_token)
@@ -106,6 +135,11 @@ fn field(operator: &str, text: &str) -> Result<String> {
     let mut terms: Vec<_> = words(text).map(|word| format!("{operator}:{word}")).collect();
     terms.extend((terms.len() > 1).then_some(phrase));
     Ok(terms.join(" "))
+}
+
+/// One word or phrase, as a minus sign needs.
+fn term(text: &str) -> Result<String> {
+    if !text.is_empty() && is_plain(text) { Ok(text.into()) } else { phrase(text) }
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

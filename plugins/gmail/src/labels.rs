@@ -1,5 +1,6 @@
 //! Labels as folders.
 
+use mailbay_sdk::provider::mirror::{self, Standing};
 use mailbay_sdk::provider::{Content, Folder, Message, find_folder};
 use mailbay_sdk::{Result, Timestamp};
 use serde::Deserialize;
@@ -14,6 +15,9 @@ const ROLES: [(&str, &str); 5] =
 /// These are labels to Gmail, but no folders to a person.
 const HIDDEN: [&str; 2] = ["UNREAD", "CHAT"];
 const ARCHIVE: &str = "Archive";
+/// The archive's key in a mirror, which is no label's id.
+const ARCHIVE_KEY: &str = "(archive)";
+const MARKS: [(&str, &str); 3] = [("unread", "UNREAD"), ("flagged", "STARRED"), ("draft", "DRAFT")];
 
 #[derive(Clone)]
 pub enum Place {
@@ -65,16 +69,48 @@ impl Label {
 }
 
 pub fn folders() -> Result<Vec<Folder>> {
-    let mut labels = list()?;
-    labels.sort_by_key(|label| (label.id != "INBOX", role(&label.id).is_none(), label.name.to_lowercase()));
+    let labels = in_order()?;
     let counted = fetch_all::<Label>(&labels.iter().map(Label::counted).collect::<Vec<_>>())?;
     let folder = |label: Label| Folder::new(label.name, role(&label.id), label.messages_total, label.messages_unread);
     let mut folders = counted.into_iter().map(|label| label.map(folder)).collect::<Result<Vec<_>>>()?;
-    // Its role finds it where a label has taken its name.
-    let name = if folders.iter().any(|folder| folder.name == ARCHIVE) { "archive" } else { ARCHIVE };
-    let archive = archive::folder(name, &folders)?;
+    let archive = archive::folder(archive_name(&labels), &folders)?;
     folders.insert(folders.partition_point(|folder| folder.role.is_some()), archive);
     Ok(folders)
+}
+
+/// The same as [`folders`], for a mirror.
+pub fn places(scope: &str) -> Result<Vec<mirror::Place>> {
+    let labels = in_order()?;
+    let place = |label: &Label| mirror::Place {
+        aliases: vec![label.id.clone()],
+        ..mirror::Place::new(&label.id, &label.name, role(&label.id), Some(scope))
+    };
+    let mut places: Vec<_> = labels.iter().map(place).collect();
+    let archive = mirror::Place::new(ARCHIVE_KEY, archive_name(&labels), Some("archive"), Some(scope));
+    places.insert(places.partition_point(|place| place.role.is_some()), archive);
+    Ok(places)
+}
+
+/// The ids of the labels that a mail's [`standing`] depends on.
+pub fn telling() -> Result<Vec<String>> {
+    Ok(in_order()?.into_iter().map(|label| label.id).chain(["UNREAD".into()]).collect())
+}
+
+/// Which lists show a mail with these labels, and how.
+pub fn standing(labels: &[String]) -> Standing {
+    let is_thrown_away = bin(labels).is_some();
+    // Gmail leaves spam and trash out of every other label's list.
+    let is_listed = |id: &&str| if is_thrown_away { matches!(*id, "TRASH" | "SPAM") } else { !HIDDEN.contains(id) };
+    let is_archived = home(labels).and_then(role).is_none();
+    let first = home(labels).unwrap_or(ARCHIVE_KEY);
+    let others = labels.iter().map(String::as_str).filter(is_listed).chain(is_archived.then_some(ARCHIVE_KEY));
+    let folders = [first].into_iter().chain(others.filter(|id| *id != first)).map(Into::into).collect();
+    Standing { folders, marks: marks(labels) }.marked("unsearched", is_thrown_away).marked("unthreaded", is_thrown_away)
+}
+
+/// Trash or spam, if the mail is in one of them.
+pub fn bin(labels: &[String]) -> Option<&str> {
+    home(labels).filter(|id| matches!(*id, "TRASH" | "SPAM"))
 }
 
 /// The label under which a mail is shown, unless it is in the archive.
@@ -100,11 +136,7 @@ impl Folders {
     }
 
     pub fn message(&mut self, id: &str, labels: &[String], arrival: Timestamp, content: Content) -> Result<Message> {
-        let marks = [("unread", "UNREAD"), ("flagged", "STARRED"), ("draft", "DRAFT")];
-        let message = Message::new(id, self.name(labels)?, arrival, content);
-        Ok(marks
-            .iter()
-            .fold(message, |message, (mark, label)| message.marked(mark, labels.iter().any(|own| own == label))))
+        Ok(Message { marks: marks(labels), ..Message::new(id, self.name(labels)?, arrival, content) })
     }
 
     fn name(&mut self, labels: &[String]) -> Result<String> {
@@ -126,6 +158,21 @@ impl Folders {
         let label = self.labels.iter().flatten().find(|label| label.id == id);
         Ok(label.map_or(id, |label| &label.name).into())
     }
+}
+
+fn marks(labels: &[String]) -> Vec<String> {
+    MARKS.iter().filter(|(_, label)| labels.iter().any(|own| own == label)).map(|(mark, _)| (*mark).into()).collect()
+}
+
+/// Its role finds it where a label has taken its name.
+fn archive_name(labels: &[Label]) -> &'static str {
+    if labels.iter().any(|label| label.name == ARCHIVE) { "archive" } else { ARCHIVE }
+}
+
+fn in_order() -> Result<Vec<Label>> {
+    let mut labels = list()?;
+    labels.sort_by_key(|label| (label.id != "INBOX", role(&label.id).is_none(), label.name.to_lowercase()));
+    Ok(labels)
 }
 
 fn list() -> Result<Vec<Label>> {

@@ -5,8 +5,11 @@
 
 mod api;
 mod archive;
+mod changes;
 mod compose;
+mod copies;
 mod filter;
+mod history;
 mod labels;
 mod listing;
 mod organise;
@@ -16,6 +19,7 @@ mod refusal;
 mod resource;
 mod search;
 mod summary;
+mod sweep;
 
 use mailbay_sdk::provider::{Body, Folder, Message, Page, Profile, Provider, Query};
 use mailbay_sdk::{ErrorKind, Login, Manifest, Result, Setting, export_provider, manifest};
@@ -23,7 +27,7 @@ use serde::Deserialize;
 
 use crate::api::Call;
 
-export_provider!(Gmail: Index, Threads, Organise, Drafts, Sending);
+export_provider!(Gmail: Index, Threads, Organise, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Gmail;

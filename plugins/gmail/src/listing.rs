@@ -76,6 +76,14 @@ impl Listing {
     }
 }
 
+/// Fetches all that is left of each listing, side by side.
+pub fn complete(listings: &mut [Listing]) -> Result<()> {
+    while listings.iter().any(Listing::has_more) {
+        extend(&mut *listings, MAX_PAGE)?;
+    }
+    Ok(())
+}
+
 /// Adds a page to each listing, in one round trip.
 pub fn extend<'a>(listings: impl IntoIterator<Item = &'a mut Listing>, size: usize) -> Result<()> {
     let open = listings.into_iter().filter_map(|listing| Some((listing.next_call(size)?, listing)));

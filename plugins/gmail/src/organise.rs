@@ -5,7 +5,7 @@ use mailbay_sdk::{Error, Result};
 use serde_json::json;
 
 use crate::Gmail;
-use crate::api::{Call, fetch_all};
+use crate::api::{Call, fetch_built};
 use crate::labels::{Place, home};
 use crate::resource::{Format, Resource, message_path};
 use crate::summary::Summary;
@@ -34,12 +34,12 @@ impl Organise for Gmail {
                         .suggest("Choose another folder."));
                 }
                 Place::Label(label) => {
-                    let mails = fetch_each(each(&|id| Format::Minimal.call(id)))?;
+                    let mails = fetch_built::<Resource>(each(&|id| Format::Minimal.call(id)))?;
                     mails.into_iter().map(|mail| move_to(&mail?, &label.id)).collect()
                 }
             },
         };
-        Ok(fetch_each(calls)?.into_iter().map(|changed| remember_labels(changed?).map(|()| None)).collect())
+        Ok(fetch_built(calls)?.into_iter().map(|changed| remember_labels(changed?).map(|()| None)).collect())
     }
 }
 
@@ -61,13 +61,6 @@ fn move_to(mail: &Resource, target: &str) -> Result<Call> {
 fn relabel(id: &str, add: &[&str], remove: &[&str]) -> Result<Call> {
     let change = json!({"addLabelIds": add, "removeLabelIds": remove});
     Ok(Call::new("POST", &format!("{}/modify", message_path(id)?), 5).json(&change))
-}
-
-/// Makes the calls that could be built, and keeps the others' errors in their places.
-fn fetch_each(calls: Vec<Result<Call>>) -> Result<Vec<Result<Resource>>> {
-    let errors: Vec<_> = calls.iter().map(|call| call.as_ref().err().cloned()).collect();
-    let mut fetched = fetch_all(&calls.into_iter().flatten().collect::<Vec<_>>())?.into_iter();
-    Ok(errors.into_iter().filter_map(|error| error.map(Err).or_else(|| fetched.next())).collect())
 }
 
 fn remember_labels(changed: Resource) -> Result<()> {

@@ -19,6 +19,11 @@ pub fn per_minute() -> Result<u32> {
     })
 }
 
+/// How far a mirror's bulk work may fill the minute: to half, less a twentieth for its checks, which are not held to this.
+pub fn spare(quota: u32) -> u32 {
+    (quota / 2 - quota / 20).max(SMALLEST_QUOTA)
+}
+
 pub fn priced(request: Request, units: u32, quota: u32) -> Request {
     request.header(HEADER, &format!("{units}/{quota}"))
 }

@@ -55,7 +55,7 @@ pub struct Resource {
     pub label_ids: Vec<String>,
     pub size_estimate: u64,
     pub payload: Payload,
-    pub raw: String,
+    raw: String,
     snippet: String,
     internal_date: String,
 }
@@ -63,6 +63,11 @@ pub struct Resource {
 impl Resource {
     pub fn arrival(&self) -> Result<Timestamp> {
         self.internal_date.parse().map_err(|_| Error::other("Gmail sent a mail without its time of arrival."))
+    }
+
+    pub fn raw(&self) -> Result<Vec<u8>> {
+        let raw = Some(decode(&self.raw)?).filter(|raw| !raw.is_empty());
+        raw.ok_or_else(|| Error::other("Gmail sent the mail without its content."))
     }
 
     pub fn preview(&self) -> String {
@@ -130,15 +135,22 @@ impl Payload {
         if data.data.is_empty() && self.body.size > 0 {
             return Err(Error::other("Gmail sent a part of the mail without its content."));
         }
-        let is_body_text = self.mime_type.starts_with("text/") && self.filename.is_empty();
         Ok(Body {
             bytes: decode(&data.data)?,
-            encoding: if is_body_text { Encoding::Utf8 } else { Encoding::Unwrapped },
+            encoding: if self.is_body_text() { Encoding::Utf8 } else { Encoding::Unwrapped },
         })
     }
 
+    pub fn is_body_text(&self) -> bool {
+        self.mime_type.starts_with("text/") && self.filename.is_empty()
+    }
+
+    pub fn can_go_as_parts(&self) -> bool {
+        !self.walk().iter().any(|(_, part)| part.is_only_in_pieces())
+    }
+
     /// Gmail takes an attached message apart, and may keep no way to get it in one piece.
-    pub fn is_only_in_pieces(&self) -> bool {
+    fn is_only_in_pieces(&self) -> bool {
         !self.is_multipart() && !self.parts.is_empty() && self.body.attachment_id.is_none() && self.body.data.is_empty()
     }
 
@@ -166,6 +178,6 @@ impl Payload {
     }
 }
 
-pub fn decode(base64: &str) -> Result<Vec<u8>> {
+fn decode(base64: &str) -> Result<Vec<u8>> {
     URL_SAFE_PAD_INDIFFERENT.decode(base64).map_err(|error| Error::other(format!("Gmail sent bad base64: {error}")))
 }

@@ -25,6 +25,7 @@ pub fn units(call: &Call) -> u32 {
         ("PUT", ["drafts", _]) => 15,
         ("POST" | "DELETE", ["drafts", ..]) => 10,
         (_, ["messages" | "drafts", ..]) => 5,
+        (_, ["history"]) => 2,
         _ => 1,
     }
 }
@@ -33,8 +34,10 @@ pub fn answer(state: &mut State, user: &str, call: &Call) -> Outcome {
     let mailbox = state.mailbox(user);
     match (call.method.as_str(), segments(call).as_slice()) {
         ("GET", ["profile"]) => {
-            Ok(json!({"emailAddress": user, "messagesTotal": mailbox.messages.len(), "historyId": "4711"}))
+            let history_id = mailbox.history.id().to_string();
+            Ok(json!({"emailAddress": user, "messagesTotal": mailbox.messages.len(), "historyId": history_id}))
         }
+        ("GET", ["history"]) => mailbox.history.list(&call.query),
         ("GET", ["labels"]) => Ok(json!({"labels": mailbox.labels().iter().map(label).collect::<Vec<_>>()})),
         ("GET", ["labels", id]) => counted_label(mailbox, id),
         ("GET", ["messages"]) => list(mailbox, &call.query),
@@ -75,7 +78,8 @@ fn label((id, name): &(String, String)) -> Value {
 
 fn counted_label(mailbox: &Mailbox, id: &str) -> Outcome {
     let mut resource = label(mailbox.labels().iter().find(|(known, _)| known == id).ok_or_else(Refusal::not_found)?);
-    let labelled = || mailbox.messages.iter().filter(|stored| stored.has(id));
+    let counts = |stored: &&Stored| stored.has(id) && (matches!(id, "SPAM" | "TRASH") || !stored.is_thrown_away());
+    let labelled = || mailbox.messages.iter().filter(counts);
     resource["messagesTotal"] = json!(labelled().count());
     resource["messagesUnread"] = json!(labelled().filter(|stored| stored.has("UNREAD")).count());
     Ok(resource)
@@ -86,8 +90,7 @@ fn list(mailbox: &Mailbox, query: &Params) -> Outcome {
     if !labels.iter().all(|id| mailbox.has_label(id)) {
         return Err(Refusal::invalid("Invalid label"));
     }
-    let shows =
-        |stored: &Stored| query.get("includeSpamTrash") == "true" || !(stored.has("SPAM") || stored.has("TRASH"));
+    let shows = |stored: &Stored| query.get("includeSpamTrash") == "true" || !stored.is_thrown_away();
     let mut found: Vec<_> = mailbox.messages.iter().rev().filter(|stored| shows(stored)).collect();
     found.retain(|stored| labels.iter().all(|id| stored.has(id)) && search::matches(query.get("q"), stored));
     found.sort_by_key(|stored| Reverse(stored.arrival));
@@ -95,7 +98,7 @@ fn list(mailbox: &Mailbox, query: &Params) -> Outcome {
 }
 
 /// An empty page lacks its key, and the estimate is no count.
-fn page(key: &str, items: Vec<Value>, query: &Params) -> Value {
+pub fn page(key: &str, items: Vec<Value>, query: &Params) -> Value {
     let start = query.get("pageToken").parse().unwrap_or(0);
     let size = query.get("maxResults").parse().unwrap_or(100).min(500);
     let mut page = json!({"resultSizeEstimate": if items.len() > size { 201 } else { items.len() }});
@@ -126,9 +129,8 @@ fn modify(mailbox: &mut Mailbox, id: &str, change: &Value) -> Outcome {
     if add.iter().any(|label| remove.contains(label)) {
         return Err(Refusal::invalid("Cannot both add and remove the same label"));
     }
-    let stored = find(mailbox, id)?;
-    stored.labels.retain(|label| !remove.contains(label));
-    stored.labels.extend(add);
+    let labels = find(mailbox, id)?.labels.iter().filter(|label| !remove.contains(label)).cloned().chain(add).collect();
+    let stored = mailbox.relabel(id, labels);
     Ok(json!({"id": stored.id, "threadId": stored.thread_id, "labelIds": stored.labels}))
 }
 
@@ -169,8 +171,9 @@ fn save_draft(mailbox: &mut Mailbox, call: &Call, replaces: Option<&str>) -> Out
 }
 
 fn remove_draft(mailbox: &mut Mailbox, id: &str) -> Outcome<()> {
-    let position = mailbox.messages.iter().position(|stored| stored.draft_id.as_deref() == Some(id));
-    mailbox.messages.remove(position.ok_or_else(Refusal::not_found)?);
+    let draft = mailbox.messages.iter().find(|stored| stored.draft_id.as_deref() == Some(id));
+    let message_id = draft.ok_or_else(Refusal::not_found)?.id.clone();
+    mailbox.erase(&message_id);
     Ok(())
 }
 

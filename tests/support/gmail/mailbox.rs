@@ -6,13 +6,17 @@ use std::time::{Duration, Instant};
 
 use mail_parser::{Message, MessageParser};
 
+use super::history::History;
+
 const SYSTEM_LABELS: [&str; 10] =
     ["CHAT", "SENT", "INBOX", "IMPORTANT", "TRASH", "DRAFT", "SPAM", "CATEGORY_UPDATES", "STARRED", "UNREAD"];
 
 #[derive(Default)]
 pub struct Mailbox {
     pub messages: Vec<Stored>,
-    user_labels: Vec<String>,
+    pub history: History,
+    /// None for one that was deleted.
+    user_labels: Vec<Option<String>>,
     spent: Vec<(Instant, u32)>,
 }
 
@@ -24,6 +28,7 @@ pub struct Stored {
     pub arrival: i64,
     pub raw: Vec<u8>,
     pub(super) draft_id: Option<String>,
+    pub(super) history_id: u64,
 }
 
 impl Mailbox {
@@ -32,8 +37,24 @@ impl Mailbox {
         let id = new_id();
         let thread_id = thread.or_else(|| self.thread_answered_by(raw)).unwrap_or_else(|| id.clone());
         let draft_id = labels.contains(&"DRAFT").then(|| format!("r-{}", new_id()));
-        self.messages.push(Stored { id, thread_id, labels: label_set(labels), arrival, raw: raw.into(), draft_id });
+        let labels = label_set(labels);
+        let mut stored = Stored { id, thread_id, labels, arrival, raw: raw.into(), draft_id, history_id: 0 };
+        self.history.added(&mut stored);
+        self.messages.push(stored);
         self.messages.last_mut().expect("just added")
+    }
+
+    pub fn relabel(&mut self, id: &str, labels: BTreeSet<String>) -> &Stored {
+        let stored = self.messages.iter_mut().find(|message| message.id == id).expect("the mail exists");
+        let before = std::mem::replace(&mut stored.labels, labels);
+        self.history.relabelled(stored, &before);
+        stored
+    }
+
+    pub fn erase(&mut self, id: &str) {
+        for mut stored in self.messages.extract_if(.., |message| message.id == id) {
+            self.history.deleted(&mut stored);
+        }
     }
 
     /// Gmail wants both the reference and the same subject.
@@ -52,13 +73,29 @@ impl Mailbox {
     }
 
     pub fn create_label(&mut self, name: &str) -> String {
-        self.user_labels.push(name.into());
+        self.user_labels.push(Some(name.into()));
         format!("Label_{}", self.user_labels.len())
+    }
+
+    pub fn rename_label(&mut self, id: &str, name: &str) {
+        *self.user_label(id) = Some(name.into());
+    }
+
+    /// Google does not say that this shows in the history, so here it does not.
+    pub fn delete_label(&mut self, id: &str) {
+        *self.user_label(id) = None;
+        self.messages.iter_mut().for_each(|stored| stored.labels.retain(|label| label != id));
+    }
+
+    fn user_label(&mut self, id: &str) -> &mut Option<String> {
+        let number: usize = id.trim_start_matches("Label_").parse().expect("the id of a user's label");
+        &mut self.user_labels[number - 1]
     }
 
     /// Each label's id and name.
     pub fn labels(&self) -> Vec<(String, String)> {
-        let own = self.user_labels.iter().zip(1..).map(|(name, number)| (format!("Label_{number}"), name.clone()));
+        let own = self.user_labels.iter().zip(1..);
+        let own = own.filter_map(|(name, number)| Some((format!("Label_{number}"), name.clone()?)));
         SYSTEM_LABELS.iter().map(|id| (id.to_string(), id.to_string())).chain(own).collect()
     }
 
@@ -80,6 +117,10 @@ impl Mailbox {
 impl Stored {
     pub fn has(&self, label: &str) -> bool {
         self.labels.contains(label)
+    }
+
+    pub fn is_thrown_away(&self) -> bool {
+        self.has("SPAM") || self.has("TRASH")
     }
 
     pub fn parsed(&self) -> Message<'_> {

@@ -10,6 +10,7 @@
 //! ```
 
 mod api;
+mod history;
 mod mailbox;
 mod oauth;
 mod resources;
@@ -212,12 +213,27 @@ impl GmailUser {
         self.with(|mailbox| mailbox.create_label(name))
     }
 
+    pub fn rename_label(&self, id: &str, name: &str) {
+        self.with(|mailbox| mailbox.rename_label(id, name));
+    }
+
+    pub fn delete_label(&self, id: &str) {
+        self.with(|mailbox| mailbox.delete_label(id));
+    }
+
+    /// Makes `history.list` answer 404 to every history id given out so far.
+    pub fn expire_history(&self) {
+        self.with(|mailbox| mailbox.history.expire());
+    }
+
     pub fn set_labels(&self, id: &str, labels: &[&str]) {
-        self.with(|mailbox| mailbox.find(id).expect("the mail exists").labels = mailbox::label_set(labels));
+        self.with(|mailbox| {
+            mailbox.relabel(id, mailbox::label_set(labels));
+        });
     }
 
     pub fn erase(&self, id: &str) {
-        self.with(|mailbox| mailbox.messages.retain(|message| message.id != id));
+        self.with(|mailbox| mailbox.erase(id));
     }
 
     pub fn message(&self, id: &str) -> Stored {

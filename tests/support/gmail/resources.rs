@@ -23,7 +23,7 @@ pub fn message(stored: &Stored, query: &Params) -> Value {
     }
     resource["snippet"] = json!(snippet(&parsed));
     resource["sizeEstimate"] = json!(stored.raw.len());
-    resource["historyId"] = json!("4711");
+    resource["historyId"] = json!(stored.history_id.to_string());
     resource["internalDate"] = json!(stored.arrival.to_string());
     match query.get("format") {
         "minimal" => {}

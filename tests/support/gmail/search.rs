@@ -35,6 +35,7 @@ fn holds(term: &str, stored: &Stored) -> bool {
         "after" => stored.arrival / 1000 > seconds(&value),
         "before" => stored.arrival / 1000 < seconds(&value),
         "has" => value == "attachment" && stored.parsed().attachment_count() > 0,
+        "larger" => stored.raw.len() > value.parse::<usize>().expect("a size in bytes"),
         "from" => is_in(&people(stored.parsed().from())),
         "to" => is_in(&people(stored.parsed().to())),
         "subject" => is_in(stored.parsed().subject().unwrap_or_default()),
