@@ -1,5 +1,6 @@
 //! An invented mailbox to try mailbay with: that of the timber merchant Bengtssons Trävaror.
 
+mod changes;
 mod mailbox;
 mod matching;
 mod samples;
@@ -15,7 +16,7 @@ use samples::{DRAFTS, FOLDERS};
 #[derive(Default)]
 pub struct Demo;
 
-mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts);
+mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts, Changes);
 
 impl Provider for Demo {
     fn describe() -> Manifest {
@@ -60,9 +61,10 @@ impl Provider for Demo {
 impl Threads for Demo {
     fn thread(&mut self, id: &str) -> Result<Page> {
         let mails = mailbox::all()?;
-        let conversation = matching::conversation(mailbox::find(&mails, id)?);
-        let belongs =
-            |mail: &&Mail| mail.id == id || !mail.is_thrown_away() && matching::conversation(mail) == conversation;
+        let asked = mailbox::find(&mails, id)?;
+        let conversation = matching::conversation(asked);
+        let is_shown = |mail: &Mail| !mail.is_thrown_away() || mail.is_in(&asked.place.folder);
+        let belongs = |mail: &&Mail| is_shown(mail) && matching::conversation(mail) == conversation;
         Ok(Page::new(mails.iter().filter(belongs).map(Mail::to_message).collect(), false))
     }
 }

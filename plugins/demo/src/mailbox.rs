@@ -22,7 +22,7 @@ pub struct Mail {
 }
 
 /// What can change about a mail.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Place {
     pub folder: String,
     pub is_unread: bool,
@@ -52,6 +52,11 @@ pub fn all() -> Result<Vec<Mail>> {
     }
     mails.sort_unstable_by(|a, b| (b.arrival, &b.id).cmp(&(a.arrival, &a.id)));
     Ok(mails)
+}
+
+/// The moment that the samples' ages count back from.
+pub fn anchor() -> Result<Timestamp> {
+    Ok(anchored_state()?.anchor)
 }
 
 pub fn find<'a>(mails: &'a [Mail], id: &str) -> Result<&'a Mail> {

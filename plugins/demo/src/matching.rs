@@ -10,8 +10,9 @@ pub fn meets(mail: &Mail, criterion: &Criterion) -> Result<bool> {
     let has = |wanted: &str, texts: fn(&Message) -> Vec<String>| {
         texts(&parse(&mail.raw)).iter().any(|text| folded(text).contains(&folded(wanted)))
     };
+    let mentions = |text: &str| [subject, senders, recipients, bodies].into_iter().any(|texts| has(text, texts));
     Ok(match criterion {
-        Criterion::Text(text) => [subject, senders, recipients, bodies].into_iter().any(|texts| has(text, texts)),
+        Criterion::Text(text) => mentions(text),
         Criterion::Sender(text) => has(text, senders),
         Criterion::Recipient(text) => has(text, recipients),
         Criterion::Subject(text) => has(text, subject),
@@ -19,7 +20,13 @@ pub fn meets(mail: &Mail, criterion: &Criterion) -> Result<bool> {
         Criterion::Before(moment) => mail.arrival < *moment,
         Criterion::Unread => mail.place.is_unread,
         Criterion::HasAttachment(wanted) => parse(&mail.raw).attachments.is_empty() != *wanted,
-        Criterion::Other((name, _)) => return Err(unknown_criterion(name)),
+        Criterion::Other((name, value)) => match name.as_str() {
+            "flagged" => mail.place.is_flagged,
+            "not-sender" => !has(value, senders),
+            "not-text" => !mentions(value),
+            "any-text" => value.lines().any(mentions),
+            _ => return Err(unknown_criterion(name)),
+        },
     })
 }
 

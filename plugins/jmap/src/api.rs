@@ -63,6 +63,11 @@ pub struct Answers {
 }
 
 impl Answers {
+    /// Whether a method was refused with this error.
+    pub fn has_error(&self, name: &str) -> bool {
+        self.method_responses.iter().any(|(method, answer, _)| method == "error" && answer["type"] == name)
+    }
+
     /// The first answer left from this method, or an error that came before it.
     pub fn take<T: DeserializeOwned>(&mut self, method: &str) -> Result<T> {
         let position = self.method_responses.iter().position(|(name, ..)| name == method || name == "error");

@@ -1,9 +1,9 @@
 //! Fetches messages and threads.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use mailbay_sdk::provider::mirror::{Copied, Entry, Standing};
 use mailbay_sdk::provider::{Body, Content, Encoding, Headers, Message, Page, Part};
 use mailbay_sdk::{Error, Result};
 use serde::Deserialize;
@@ -20,13 +20,14 @@ const LARGEST_RAW: u64 = 256 * 1024;
 const MAX_THREAD: usize = 100;
 
 const BASICS: [&str; 5] = ["blobId", "keywords", "mailboxIds", "receivedAt", "size"];
+const PART_PROPERTIES: [&str; 5] = ["partId", "blobId", "size", "headers", "subParts"];
 const SUMMARY_HEADERS: [&str; 4] = ["header:From", "header:To", "header:Subject", "header:Date"];
 
 pub fn fetch(session: &Session, id: &str, whole: bool) -> Result<Message> {
     let mut answers = session.batch([Mailboxes::call(), Email::call_with_structure(&[id])])?;
     let mailboxes = Mailboxes::take(&mut answers)?;
     let emails = Email::take(&mut answers, &[id])?;
-    with_content(session, &mailboxes, emails, whole)?.pop().ok_or_else(|| no_such_message(id))
+    with_content(session, &mailboxes, &emails, whole)?.pop().ok_or_else(|| no_such_message(id))
 }
 
 pub fn fetch_parts(session: &Session, id: &str, wanted: &[String]) -> Result<Vec<Body>> {
@@ -51,15 +52,15 @@ pub fn thread(session: &Session, id: &str) -> Result<Page> {
 
     let newest: Vec<_> = thread.email_ids.iter().rev().take(MAX_THREAD).map(String::as_str).collect();
     let mut emails = Email::get_all(session, &newest, Email::call_with_structure)?;
-    emails.sort_by_key(|email| Reverse(email.received_at));
-    let mut page = Page::new(with_content(session, &mailboxes, emails, false)?, thread.email_ids.len() > MAX_THREAD);
+    emails.sort_by(|a, b| (b.received_at, &b.id).cmp(&(a.received_at, &a.id)));
+    let mut page = Page::new(with_content(session, &mailboxes, &emails, false)?, thread.email_ids.len() > MAX_THREAD);
     if page.more {
         page.warnings.push(format!("Only the newest {MAX_THREAD} of {} messages are shown.", thread.email_ids.len()));
     }
     Ok(page)
 }
 
-fn with_content(session: &Session, mailboxes: &Mailboxes, emails: Vec<Email>, whole: bool) -> Result<Vec<Message>> {
+pub fn with_content(session: &Session, mailboxes: &Mailboxes, emails: &[Email], whole: bool) -> Result<Vec<Message>> {
     let goes_raw = |email: &Email| whole || email.size <= LARGEST_RAW;
     if emails.iter().any(|email| !goes_raw(email) && email.body_structure.is_none()) {
         return Err(Error::other("The JMAP server sent a message without its parts."));
@@ -86,6 +87,7 @@ pub struct Email {
     keywords: BTreeMap<String, bool>,
     received_at: Timestamp,
     size: u64,
+    thread_id: Option<String>,
     preview: Option<String>,
     attachments: Option<Attachments>,
     #[serde(default)]
@@ -143,11 +145,16 @@ impl Email {
 
     fn call_with_structure(ids: &[&str]) -> Call {
         let properties = [&BASICS[..], &["headers", "bodyStructure"]].concat();
-        let body_properties = ["partId", "blobId", "size", "headers", "subParts"];
+        ("Email/get", json!({"ids": ids, "properties": properties, "bodyProperties": PART_PROPERTIES}))
+    }
+
+    pub fn call_for_copy(ids: &[&str]) -> Call {
+        let properties = [&BASICS[..], &["headers", "bodyStructure", "threadId", "preview", "attachments"]].concat();
+        let body_properties = [&PART_PROPERTIES[..], &Attachments::PROPERTIES].concat();
         ("Email/get", json!({"ids": ids, "properties": properties, "bodyProperties": body_properties}))
     }
 
-    fn take(answers: &mut Answers, ids: &[&str]) -> Result<Vec<Self>> {
+    pub fn take(answers: &mut Answers, ids: &[&str]) -> Result<Vec<Self>> {
         answers.take::<Found<Self>>("Email/get")?.covering(ids)
     }
 
@@ -167,17 +174,51 @@ impl Email {
         self.message(mailboxes, Content::Parts(vec![part]))
     }
 
+    pub fn entry(&self, mailboxes: &Mailboxes) -> Entry {
+        let arrival = Some(self.received_at.as_millisecond());
+        Entry { id: self.id.clone(), arrival, standing: Some(self.standing(mailboxes)) }
+    }
+
+    /// `message` is this one with its content. What only a list shows is moved out of it.
+    pub fn copied(&self, mailboxes: &Mailboxes, mut message: Message) -> Copied {
+        let (preview, has_attachments) = (message.preview.take(), message.has_attachments.take());
+        Copied {
+            preview,
+            has_attachments,
+            thread: self.thread_id.clone(),
+            ..Copied::new(message, self.standing(mailboxes))
+        }
+    }
+
+    /// How much [`with_content`] downloads for it.
+    pub fn download_size(&self) -> u64 {
+        if self.size <= LARGEST_RAW { self.size } else { 0 }
+    }
+
+    fn standing(&self, mailboxes: &Mailboxes) -> Standing {
+        let folders: Vec<_> = mailboxes.holding(&self.mailbox_ids).map(|mailbox| mailbox.id.clone()).collect();
+        let left_out = mailboxes.junk_and_trash();
+        let is_unsearched = folders.iter().all(|id| left_out.contains(&id.as_str()));
+        Standing { folders, marks: self.marks() }.marked("unsearched", is_unsearched)
+    }
+
+    fn marks(&self) -> Vec<String> {
+        let marks = [
+            ("unread", !self.has("$seen")),
+            ("flagged", self.has("$flagged")),
+            ("answered", self.has("$answered")),
+            ("draft", self.has("$draft")),
+        ];
+        marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark.into()).collect()
+    }
+
     fn message(&self, mailboxes: &Mailboxes, content: Content) -> Message {
         let folder = mailboxes.foremost(&self.mailbox_ids).map_or("", |mailbox| &mailbox.path);
-        let message = Message::new(&self.id, folder, self.received_at.as_millisecond(), content)
-            .marked("unread", !self.has("$seen"))
-            .marked("flagged", self.has("$flagged"))
-            .marked("answered", self.has("$answered"))
-            .marked("draft", self.has("$draft"));
         Message {
+            marks: self.marks(),
             preview: self.preview.clone(),
             has_attachments: self.attachments.as_ref().map(Attachments::any),
-            ..message
+            ..Message::new(&self.id, folder, self.received_at.as_millisecond(), content)
         }
     }
 

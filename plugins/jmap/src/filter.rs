@@ -27,10 +27,21 @@ pub fn filter(mailboxes: &Mailboxes, query: &Query) -> Result<Value> {
             Criterion::Before(moment) => json!({"before": date(*moment)?}),
             Criterion::Unread => json!({"notKeyword": "$seen"}),
             Criterion::HasAttachment(_) => continue,
-            Criterion::Other((name, _)) => return Err(unknown_criterion(name)),
+            Criterion::Other((name, value)) => other(name, value)?,
         });
     }
     Ok(all_of(conditions))
+}
+
+fn other(name: &str, value: &str) -> Result<Value> {
+    let text = |text| json!({"text": phrase(text)});
+    Ok(match name {
+        "flagged" => json!({"hasKeyword": "$flagged"}),
+        "not-sender" => json!({"operator": "NOT", "conditions": [{"from": phrase(value)}]}),
+        "not-text" => json!({"operator": "NOT", "conditions": [text(value)]}),
+        "any-text" => json!({"operator": "OR", "conditions": value.lines().map(text).collect::<Vec<_>>()}),
+        _ => return Err(unknown_criterion(name)),
+    })
 }
 
 pub fn scope(mailboxes: &Mailboxes, query: &Query) -> Result<Value> {
@@ -58,7 +69,7 @@ pub fn phrase(text: &str) -> String {
 }
 
 /// Rounded up to the second, which is all that servers keep of an arrival time.
-fn date(milliseconds: i64) -> Result<Timestamp> {
+pub fn date(milliseconds: i64) -> Result<Timestamp> {
     let seconds = milliseconds.max(0).saturating_add(SECOND - 1) / SECOND;
     Timestamp::from_second(seconds).map_err(|_| Error::invalid("The date is too far in the future."))
 }

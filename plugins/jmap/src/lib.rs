@@ -1,6 +1,7 @@
 //! Mail accounts on JMAP servers (RFC 8620 and RFC 8621).
 
 mod api;
+mod changes;
 mod email;
 mod filter;
 mod mailboxes;
@@ -18,7 +19,7 @@ use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
 use mailboxes::Mailboxes;
 use session::Session;
 
-export_provider!(Jmap: Index, Threads, Organise, Drafts, Sending);
+export_provider!(Jmap: Index, Threads, Organise, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Jmap {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 
 use mailbay_sdk::Result;
+use mailbay_sdk::provider::mirror::Place;
 use mailbay_sdk::provider::{Folder, ROLES, find_folder};
 use serde::Deserialize;
 use serde_json::json;
@@ -64,6 +65,15 @@ impl Mailboxes {
         self.0.iter().map(|it| Folder::new(&it.path, it.role(), it.total_emails, it.unread_emails)).collect()
     }
 
+    pub fn places(&self, scope: &str) -> Vec<Place> {
+        self.0.iter().map(|it| Place::new(&it.id, &it.path, it.role(), Some(scope))).collect()
+    }
+
+    /// Differs when the order of the mailboxes or their roles do, on which every message's standing depends.
+    pub fn order(&self) -> Vec<(String, usize)> {
+        self.0.iter().map(|mailbox| (mailbox.id.clone(), mailbox.rank())).collect()
+    }
+
     pub fn find(&self, folder: &str) -> Result<&Mailbox> {
         find_folder(&self.0, folder, |mailbox| (&mailbox.path, mailbox.role()))
     }
@@ -85,7 +95,11 @@ impl Mailboxes {
 
     /// The one to name as a message's folder: it can be in several.
     pub fn foremost(&self, membership: &Membership) -> Option<&Mailbox> {
-        self.0.iter().find(|mailbox| membership.contains_key(&mailbox.id))
+        self.holding(membership).next()
+    }
+
+    pub fn holding<'a>(&'a self, membership: &Membership) -> impl Iterator<Item = &'a Mailbox> {
+        self.0.iter().filter(|mailbox| membership.contains_key(&mailbox.id))
     }
 }
 

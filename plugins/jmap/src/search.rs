@@ -95,7 +95,7 @@ fn find(session: &Session, mailboxes: &Mailboxes, query: &Query) -> Result<Match
     }
 }
 
-fn window(filter: &Value, anchor: Option<&String>, size: usize) -> Call {
+pub fn window(filter: &Value, anchor: Option<&String>, size: usize) -> Call {
     let sort = json!([{"property": "receivedAt", "isAscending": false}]);
     let mut arguments = json!({"filter": filter, "sort": sort, "limit": size, "calculateTotal": true});
     if let Some(anchor) = anchor {
@@ -105,14 +105,14 @@ fn window(filter: &Value, anchor: Option<&String>, size: usize) -> Call {
 }
 
 #[derive(Deserialize)]
-struct Window {
-    ids: Vec<String>,
+pub struct Window {
+    pub ids: Vec<String>,
     position: usize,
     total: Option<usize>,
 }
 
 impl Window {
-    fn is_last(&self) -> bool {
+    pub fn is_last(&self) -> bool {
         self.ids.is_empty() || self.total.is_some_and(|total| self.position.saturating_add(self.ids.len()) >= total)
     }
 }
@@ -142,7 +142,11 @@ impl Hit {
 }
 
 fn needs_index(criterion: &Criterion) -> bool {
-    matches!(criterion, Criterion::Text(_) | Criterion::Sender(_) | Criterion::Recipient(_) | Criterion::Subject(_))
+    match criterion {
+        Criterion::Text(_) | Criterion::Sender(_) | Criterion::Recipient(_) | Criterion::Subject(_) => true,
+        Criterion::Other((name, _)) => name != "flagged",
+        _ => false,
+    }
 }
 
 /// A server such as Cyrus silently leaves out mail that it has not indexed. Looking for the newest message shows that.
