@@ -38,12 +38,7 @@ pub mod config {
 pub mod mail {
     mod filter;
 
-    mod matches {
-        pub struct People {
-            pub senders: Vec<crate::decode::WholeAddress>,
-            pub recipients: Vec<crate::decode::WholeAddress>,
-        }
-    }
+    use crate::store::mirror::Awaiting;
 
     #[derive(Default)]
     pub struct SearchArguments {
@@ -56,14 +51,27 @@ pub mod mail {
         subject: Option<String>,
         has_attachment: Option<bool>,
         unread_only: bool,
+        any_of: Option<Vec<String>>,
+        none_of: Option<Vec<String>>,
+        not_from: Option<String>,
+        filename: Option<String>,
+        flagged: bool,
+        bulk: Option<bool>,
+        awaiting: Option<Awaiting>,
     }
 
     /// The lines are a query and two dates.
     pub fn search(text: &str) {
         let mut lines = text.lines().map(String::from);
         let (query, since, before) = (lines.next(), lines.next(), lines.next());
-        SearchArguments { query, since, before, ..Default::default() }.criteria().ok();
+        SearchArguments { query, since, before, ..Default::default() }.filter().ok();
     }
+}
+
+#[path = "../../host/store/mirror"]
+pub mod store {
+    #[path = "filter.rs"]
+    pub mod mirror;
 }
 
 #[path = "../../host/secrets"]

@@ -49,7 +49,7 @@ mod triage {
 
 use std::sync::LazyLock;
 
-use host::abi;
+use host::{abi, store};
 use imap::*;
 use triage::*;
 
