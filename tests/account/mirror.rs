@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use super::password::add;
 use super::{Internet, env_file, words};
-use crate::support::{Dovecot, Mail, PASSWORD, Security, eventually, home, tcp};
+use crate::support::{Dovecot, Mail, PASSWORD, Security, column, eventually, home, tcp};
 
 #[test]
 fn a_mirror_is_turned_on_by_its_flag_and_goes_with_its_account() {
