@@ -14,7 +14,7 @@ use crate::search::SILENT_CAP;
 use crate::session::Session;
 use crate::wire::{Command, Data, Replies, is_outage};
 
-const STATUSES_PER_WRITE: usize = 200;
+pub const STATUSES_PER_WRITE: usize = 200;
 /// How long a list of folders may go on opening them to find deleted mail.
 const TIME_FOR_DELETED: Duration = Duration::from_secs(5);
 
@@ -28,12 +28,13 @@ pub fn unread(session: &mut Session, folder: &str) -> Result<u64> {
     let folder = session.folder(folder)?;
     let status = Command::new("STATUS").string(&folder.wire_name).syntax("(UNSEEN)");
     let (_, mut replies) = session.open_and_run(&folder, false, &[status, search("DELETED UNSEEN")])?;
-    let unread = match folder.check(&replies.outcomes.remove(0)).and_then(|()| value(&folder, &replies, "UNSEEN")) {
-        Ok(0) => 0,
-        Ok(unread) => unread.saturating_sub(count(&replies)?),
-        Err(error) if is_outage(&error) => return Err(error),
-        Err(_) => by_search(session, &folder)?.unread,
-    };
+    let unread =
+        match folder.check(&replies.outcomes.remove(0)).and_then(|()| value::<u32>(&folder, &replies, "UNSEEN")) {
+            Ok(0) => 0,
+            Ok(unread) => unread.saturating_sub(count(&replies)?),
+            Err(error) if is_outage(&error) => return Err(error),
+            Err(_) => by_search(session, &folder)?.unread,
+        };
     Ok(unread.into())
 }
 
@@ -75,12 +76,13 @@ pub fn folders(session: &mut Session) -> Result<Vec<Folder>> {
 }
 
 /// One figure of a folder's STATUS, which may have come in several responses.
-pub fn value(folder: &Mailbox, replies: &Replies, wanted: &str) -> Result<u32> {
+pub fn value<T: TryFrom<u64>>(folder: &Mailbox, replies: &Replies, wanted: &str) -> Result<T> {
     let given = replies.data.iter().rev().find_map(|data| match data {
         Data::Status { name, values } if *name == folder.wire_name => values.iter().find(|(name, _)| name == wanted),
         _ => None,
     });
-    given.map(|&(_, value)| value).ok_or_else(|| Error::other(format!("The server did not count {:?}.", folder.name)))
+    let value = given.and_then(|&(_, value)| value.try_into().ok());
+    value.ok_or_else(|| Error::other(format!("The server did not count {:?}.", folder.name)))
 }
 
 /// Tells whether there was time for every folder. One that gives no clear answer loses its counts.

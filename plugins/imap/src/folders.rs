@@ -50,7 +50,7 @@ impl Mailbox {
         self.has("\\All")
     }
 
-    fn is_within(&self, other: &Self) -> bool {
+    pub fn is_within(&self, other: &Self) -> bool {
         let below = self.wire_name.strip_prefix(&other.wire_name);
         below.is_some_and(|below| below.is_empty() || below.chars().next() == other.delimiter)
     }
@@ -118,7 +118,7 @@ impl Session {
         Ok(chosen)
     }
 
-    fn inbox(&self) -> Mailbox {
+    pub fn inbox(&self) -> Mailbox {
         Mailbox::new(&self.account, "INBOX", None, Vec::new())
     }
 

@@ -11,6 +11,7 @@ mod exchange;
 mod folders;
 mod id;
 mod links;
+mod mirror;
 mod organise;
 mod read;
 mod roles;
@@ -27,11 +28,14 @@ mod testing;
 mod threads;
 mod wire;
 
+use std::time::Duration;
+
+use mailbay_sdk::provider::mirror::{Batch, Changes, Copied, Outline, Push};
 use mailbay_sdk::provider::{
     Action, Body, Draft, Drafts, Folder, Index, Message, Organise, Outgoing, Page, Profile, Provider, Query, Receipt,
     Sending, Threads,
 };
-use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
+use mailbay_sdk::{Login, Manifest, Result, Setting, Timestamp, export_provider, manifest};
 
 use crate::session::Session;
 
@@ -40,7 +44,7 @@ pub struct Imap {
     session: Option<Session>,
 }
 
-export_provider!(Imap: Index, Threads, Organise, Drafts, Sending);
+export_provider!(Imap: Index, Threads, Organise, Drafts, Sending, Changes, Push);
 
 impl Imap {
     /// The session of the previous call, unless that call left replies unread.
@@ -140,6 +144,26 @@ impl Drafts for Imap {
 
     fn discard_draft(&mut self, id: &str) -> Result<()> {
         append::discard_draft(self.session()?, id)
+    }
+}
+
+impl Changes for Imap {
+    fn survey(&mut self) -> Result<Outline> {
+        mirror::survey(self.session()?)
+    }
+
+    fn since(&mut self, scope: &str, cursor: Option<&[u8]>, oldest: Option<Timestamp>) -> Result<Batch> {
+        mirror::since(self.session()?, scope, cursor, oldest)
+    }
+
+    fn copy_many(&mut self, scope: &str, ids: &[String]) -> Result<Vec<Result<Copied>>> {
+        mirror::copy_many(self.session()?, scope, ids)
+    }
+}
+
+impl Push for Imap {
+    fn wait(&mut self, scope: &str, cursor: &[u8], time: Duration) -> Result<bool> {
+        mirror::wait(self.session()?, scope, cursor, time)
     }
 }
 

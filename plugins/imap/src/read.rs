@@ -11,11 +11,11 @@ use crate::summary;
 use crate::wire::{Command, Fetched};
 
 /// This much is fetched before the size is known. Most mail fits, and so takes one round trip.
-const FIRST_BYTES: usize = 32 << 10;
+pub const FIRST_BYTES: usize = 32 << 10;
 /// Mail up to this size is given raw. Anything larger is given as parts.
 const RAW_BYTES: u32 = 256 << 10;
 /// How much is given of a large mail whose structure cannot be read.
-const UNSTRUCTURED_BYTES: u32 = 1 << 20;
+pub const UNSTRUCTURED_BYTES: u32 = 1 << 20;
 /// How many parts with undecodable labels get their own headers fetched.
 const MAX_GARBLED_PARTS: usize = 100;
 
@@ -84,31 +84,31 @@ fn first_items() -> String {
 }
 
 /// Exchange only estimates sizes, so the length of what came is what tells.
-fn is_whole(fetched: &Fetched) -> bool {
+pub fn is_whole(fetched: &Fetched) -> bool {
     fetched.section("").is_some_and(|start| start.len() < FIRST_BYTES)
 }
 
 /// The structure of a message that is to be given as parts.
-fn as_parts(fetched: &Fetched) -> Option<&Structure> {
+pub fn as_parts(fetched: &Fetched) -> Option<&Structure> {
     fetched.structure.as_ref().filter(|_| !is_whole(fetched) && fetched.size.is_none_or(|size| size > RAW_BYTES))
 }
 
 /// Fetches whatever the first bytes left wanting.
 fn complete(session: &mut Session, messages: &mut [Fetched]) -> Result<()> {
-    session.add_sections(messages, |fetched| {
-        let Some(structure) = as_parts(fetched) else {
-            return (!is_whole(fetched)).then(|| format!("BODY.PEEK[]<0.{UNSTRUCTURED_BYTES}>"));
-        };
-        let garbled = structure.garbled_sections().take(MAX_GARBLED_PARTS);
-        let mut items: Vec<String> = garbled.map(|section| format!("BODY.PEEK[{section}.MIME]")).collect();
-        if header_of(fetched).is_none() {
-            items.push("BODY.PEEK[HEADER]".into());
-        }
-        (!items.is_empty()).then(|| items.join(" "))
-    })
+    session.add_sections(messages, |fetched| Some(wanting(fetched).join(" ")).filter(|items| !items.is_empty()))
 }
 
-fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
+/// The items that a message needs besides its first bytes.
+pub fn wanting(fetched: &Fetched) -> Vec<String> {
+    let Some(structure) = as_parts(fetched) else {
+        return Vec::from_iter((!is_whole(fetched)).then(|| format!("BODY.PEEK[]<0.{UNSTRUCTURED_BYTES}>")));
+    };
+    let garbled = structure.garbled_sections().take(MAX_GARBLED_PARTS);
+    let items = garbled.map(|section| format!("BODY.PEEK[{section}.MIME]"));
+    items.chain(header_of(fetched).is_none().then(|| "BODY.PEEK[HEADER]".into())).collect()
+}
+
+pub fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
     let content = if let Some(structure) = as_parts(&fetched) {
         header_of(&fetched).ok_or_else(|| unreadable(id))?;
         let mut parts = structure.parts();
@@ -120,7 +120,9 @@ fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
             }
         }
         // Text usually comes first, and so has arrived already. That saves a round trip.
-        for (part, body) in parts.iter_mut().zip(structure.bodies_in(fetched.section("").unwrap_or_default())) {
+        let mut bodies = structure.bodies_in(fetched.section("").unwrap_or_default()).fuse();
+        for part in &mut parts {
+            let body = bodies.next().flatten().or_else(|| fetched.section(&part.id));
             part.body = body.map(|bytes| Body { bytes: bytes.into(), encoding: Encoding::Wire });
         }
         Content::Parts(parts)
@@ -133,7 +135,7 @@ fn assemble(folder: &Mailbox, id: Id, mut fetched: Fetched) -> Result<Message> {
     Ok(summary::message(folder, id, &fetched, content).marked("truncated", is_cut))
 }
 
-fn header_of(fetched: &Fetched) -> Option<&[u8]> {
+pub fn header_of(fetched: &Fetched) -> Option<&[u8]> {
     fetched.header().or_else(|| {
         let start = fetched.section("")?;
         start.get(..start.windows(4).position(|bytes| bytes == b"\r\n\r\n")? + 2)

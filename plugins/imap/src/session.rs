@@ -7,6 +7,7 @@ use mailbay_sdk::{Error, ErrorKind, Result};
 
 use crate::folders::Mailbox;
 use crate::id::{FolderKey, Id};
+use crate::mirror::Following;
 use crate::search::Memory;
 use crate::wire::{Command, Data, Fetched, Link, Replies, is_outage, uid_set, unreadable};
 
@@ -22,10 +23,13 @@ pub struct Session {
     /// As last listed; empty before that.
     pub folders: Vec<Mailbox>,
     pub memory: Memory,
+    pub following: Following,
     /// Why the present call's answer may be incomplete.
     pub doubts: BTreeSet<String>,
     /// Opening a large folder is slow, so it stays open between calls.
     open: Option<Open>,
+    /// Whether an IDLE may have taken in news of the open folder, so that it must be opened afresh.
+    has_idled: bool,
 }
 
 /// What the server has said about the open folder.
@@ -48,11 +52,20 @@ impl Session {
     pub fn connect() -> Result<Self> {
         let account = format!("{}\0{}", required_setting("HOST")?, required_setting("USER")?).to_lowercase();
         let mut link = Link::connect()?;
-        // iCloud's SORT does not sort.
+        // iCloud's SORT does not sort, its ESEARCH may only count, and its QRESYNC misses changes.
         if link.offers("XAPPLEPUSHSERVICE") {
-            link.withdraw("ESORT");
+            ["ESORT", "ESEARCH", "CONDSTORE", "QRESYNC"].into_iter().for_each(|faulty| link.withdraw(faulty));
         }
-        Ok(Self { link, account, folders: Vec::new(), memory: Memory::default(), doubts: BTreeSet::new(), open: None })
+        Ok(Self {
+            link,
+            account,
+            folders: Vec::new(),
+            memory: Memory::default(),
+            following: Following::default(),
+            doubts: BTreeSet::new(),
+            open: None,
+            has_idled: false,
+        })
     }
 
     /// Runs commands where the session stands.
@@ -67,6 +80,7 @@ impl Session {
     }
 
     fn exchange(&mut self, groups: &[&[Command]]) -> Result<Vec<Replies>> {
+        self.following.stop_watching();
         let replies = self.link.exchange(groups)?;
         if replies.iter().flat_map(|group| &group.fetched).any(Fetched::is_undated) {
             self.doubts.insert("The arrival time of some mail is unreadable, so it is placed as the oldest.".into());
@@ -74,9 +88,20 @@ impl Session {
         Ok(replies)
     }
 
+    /// As [`Link::idle`], on the open folder.
+    pub fn idle(&mut self, exists: u32) -> Result<bool> {
+        self.has_idled = true;
+        self.link.idle(exists)
+    }
+
+    /// Whether a folder of this size may hold more than it shows, as on Yahoo.
+    pub fn is_full(&self, exists: u32) -> bool {
+        self.link.offered_number("MESSAGELIMIT").is_some_and(|limit| exists >= limit)
+    }
+
     /// Notes that older mail may be out of reach, since Yahoo shows only so much of a folder.
     pub fn doubt_if_full(&mut self, folder: &Mailbox, open: Open) {
-        if self.link.offered_number("MESSAGELIMIT").is_some_and(|limit| open.exists >= limit) {
+        if self.is_full(open.exists) {
             self.doubts.insert(format!(
                 "This server may show only the newest {} messages of {:?}. Look for older mail in its webmail.",
                 open.exists, folder.name
@@ -86,7 +111,7 @@ impl Session {
 
     /// The folder's state, if it is the open one. Mail may have come or gone since.
     pub fn state_of(&self, folder: &Mailbox) -> Option<Open> {
-        self.open.filter(|open| open.key == folder.key)
+        self.open.filter(|open| open.key == folder.key && !self.has_idled)
     }
 
     /// Opens the folder afresh, for reading.
@@ -106,7 +131,7 @@ impl Session {
         visits: &[(&Mailbox, &[Command])],
         writable: bool,
     ) -> Result<Vec<Result<(Open, Replies)>>> {
-        self.open = None;
+        (self.open, self.has_idled) = (None, false);
         let open =
             |folder: &Mailbox| Command::new(if writable { "SELECT" } else { "EXAMINE" }).string(&folder.wire_name);
         let groups: Vec<_> = visits.iter().map(|&(folder, commands)| [&[open(folder)], commands].concat()).collect();
@@ -175,7 +200,7 @@ impl Session {
     pub fn status(&mut self, folders: &[Mailbox], items: &str) -> Result<Replies> {
         let commands = folders.iter().map(|folder| Command::new("STATUS").string(&folder.wire_name).syntax(items));
         let commands: Vec<Command> = commands.collect();
-        match folders.iter().find(|folder| self.state_of(folder).is_some()) {
+        match folders.iter().find(|folder| self.open.is_some_and(|open| open.key == folder.key)) {
             None => self.run(&commands),
             Some(_) if self.link.offers("UNSELECT") => {
                 let mut replies = self.run(&[&[Command::new("UNSELECT")], &commands[..]].concat())?;

@@ -86,6 +86,13 @@ impl Structure {
         })
     }
 
+    /// The section and size of each text part that does not lie whole in the message's `start`.
+    pub fn text_beyond(&self, start: &[u8]) -> Vec<(&str, usize)> {
+        let is_text = |node: &&Node| matches!(&*node.media_type, "text/plain" | "text/html") && !node.is_attachment;
+        let beyond = self.0.iter().skip(self.bodies_in(start).count());
+        beyond.filter(is_text).map(|node| (&node.section[..], node.octets)).collect()
+    }
+
     /// `within` is the subtype of the multipart that holds it.
     fn add(&mut self, tree: &BodyStructure, section: String, depth: u32, within: &str) {
         match tree {

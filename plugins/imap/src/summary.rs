@@ -6,7 +6,7 @@ use mailbay_sdk::provider::{Body, Content, Encoding, Message};
 use crate::folders::Mailbox;
 use crate::id::Id;
 use crate::session::Session;
-use crate::wire::Fetched;
+use crate::wire::{Fetched, Flags};
 
 /// The headers come as they were written, since ENVELOPE loses what the server cannot parse.
 const LABELS: &str = "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT DATE)]<0.524288> BODYSTRUCTURE";
@@ -64,16 +64,22 @@ pub fn summarise(folder: &Mailbox, id: Id, fetched: &Fetched) -> (Message, Optio
 }
 
 pub fn message(folder: &Mailbox, id: Id, fetched: &Fetched, content: Content) -> Message {
-    Message::new(id.to_string(), &folder.name, fetched.arrival, content)
-        .marked("unread", !fetched.flags.seen)
-        .marked("flagged", fetched.flags.flagged)
-        .marked("answered", fetched.flags.answered)
-        // A draft that was sent or replaced may linger, flagged deleted, and must not be sent from.
-        .marked("draft", !fetched.flags.deleted && (fetched.flags.draft || folder.role == Some("drafts")))
+    Message {
+        marks: marks(folder, fetched.flags),
+        ..Message::new(id.to_string(), &folder.name, fetched.arrival, content)
+    }
+}
+
+pub fn marks(folder: &Mailbox, flags: Flags) -> Vec<String> {
+    // A draft that was sent or replaced may linger, flagged deleted, and must not be sent from.
+    let is_draft = !flags.deleted && (flags.draft || folder.role == Some("drafts"));
+    let marks =
+        [("unread", !flags.seen), ("flagged", flags.flagged), ("answered", flags.answered), ("draft", is_draft)];
+    marks.into_iter().filter(|(_, applies)| *applies).map(|(mark, _)| mark.into()).collect()
 }
 
 /// The server's preview, unless it shows that the server could not decode the text.
-fn preview(fetched: &Fetched) -> Option<&str> {
+pub fn preview(fetched: &Fetched) -> Option<&str> {
     fetched.preview.as_deref().filter(|text| !text.is_empty() && !text.contains([char::REPLACEMENT_CHARACTER, '\x1b']))
 }
 

@@ -1,7 +1,7 @@
 //! A query's criteria: the search keys that narrow it on the server, and the checks that finish it here.
 
 use mailbay_sdk::provider::{Criterion, Position, unknown_criterion};
-use mailbay_sdk::{Result, Timestamp};
+use mailbay_sdk::{Error, Result, Timestamp};
 
 use crate::id::Id;
 use crate::session::Open;
@@ -25,6 +25,7 @@ pub struct Filter {
     pub after: Option<(Timestamp, Id)>,
     pub has_attachment: Option<bool>,
     unread: bool,
+    flagged: bool,
     /// Mail that is flagged deleted is otherwise left out.
     pub with_deleted: bool,
     /// For Gmail's All Mail, once the inbox has been searched.
@@ -34,7 +35,10 @@ pub struct Filter {
 #[derive(Clone)]
 pub struct Term {
     pub field: Field,
-    pub text: String,
+    /// Any one of these will do. There is at least one.
+    pub texts: Vec<String>,
+    /// Whether it is the mail without them that is wanted.
+    pub is_negated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,15 +54,16 @@ impl Filter {
         let mut filter = Self::default();
         for criterion in criteria {
             match criterion {
-                Criterion::Text(text) => filter.terms.push(Term { field: Field::Anywhere, text }),
-                Criterion::Sender(text) => filter.terms.push(Term { field: Field::Sender, text }),
-                Criterion::Recipient(text) => filter.terms.push(Term { field: Field::Recipient, text }),
-                Criterion::Subject(text) => filter.terms.push(Term { field: Field::Subject, text }),
+                Criterion::Text(text) => filter.terms.push(Term::new(Field::Anywhere, text)),
+                Criterion::Sender(text) => filter.terms.push(Term::new(Field::Sender, text)),
+                Criterion::Recipient(text) => filter.terms.push(Term::new(Field::Recipient, text)),
+                Criterion::Subject(text) => filter.terms.push(Term::new(Field::Subject, text)),
                 Criterion::Since(moment) => filter.since = filter.since.max(Some(moment)),
                 Criterion::Before(moment) => filter.end_before(moment),
                 Criterion::Unread => filter.unread = true,
                 Criterion::HasAttachment(wanted) => filter.has_attachment = Some(wanted),
-                Criterion::Other((name, _)) => return Err(unknown_criterion(&name)),
+                Criterion::Other((name, _)) if name == "flagged" => filter.flagged = true,
+                Criterion::Other((name, value)) => filter.terms.push(Term::named(&name, value)?),
             }
         }
         match position {
@@ -84,7 +89,12 @@ impl Filter {
     /// Whether this asks for nothing but the folder's newest mail.
     pub fn is_empty(&self) -> bool {
         let is_bounded = self.since.is_some() || self.before.is_some();
-        self.terms.is_empty() && !is_bounded && !self.unread && !self.outside_inbox && self.has_attachment.is_none()
+        let asks_for_flags = self.unread || self.flagged;
+        self.terms.is_empty() && !is_bounded && !asks_for_flags && !self.outside_inbox && self.has_attachment.is_none()
+    }
+
+    pub fn has_negation(&self) -> bool {
+        self.terms.iter().any(|term| term.is_negated)
     }
 
     pub fn reads_bodies(&self) -> bool {
@@ -97,7 +107,10 @@ impl Filter {
         if self.unread {
             keys = keys.syntax("UNSEEN");
         }
-        if let Some(day) = self.since.and_then(|since| day(since.saturating_sub(ZONE_SLACK))) {
+        if self.flagged {
+            keys = keys.syntax("FLAGGED");
+        }
+        if let Some(day) = self.since.and_then(first_day) {
             keys = keys.syntax(format!("SINCE {day}"));
         }
         if let Some(day) = self.before.and_then(|before| day(before.saturating_add(ZONE_SLACK + DAY))) {
@@ -106,7 +119,7 @@ impl Filter {
         if self.outside_inbox {
             keys = keys.syntax("X-GM-RAW").string("-in:inbox");
         }
-        self.terms.iter().fold(keys, |keys, term| keys.then(&any_holds(term.names(), &term.text)))
+        self.terms.iter().fold(keys, |keys, term| keys.then(&term.key()))
     }
 
     /// Whether a message lies between the bounds, to the millisecond.
@@ -122,7 +135,8 @@ impl Filter {
 
     /// The server should have seen to this, but not every one does.
     pub fn accepts_flags(&self, message: &Fetched) -> bool {
-        (self.with_deleted || !message.flags.deleted) && !(self.unread && message.flags.seen)
+        let flags = message.flags;
+        (self.with_deleted || !flags.deleted) && !(self.unread && flags.seen) && (flags.flagged || !self.flagged)
     }
 
     /// Whether a message that the server matched is wanted. One whose structure is unreadable may be.
@@ -136,12 +150,43 @@ impl Filter {
 }
 
 impl Term {
+    fn new(field: Field, text: String) -> Self {
+        Self { field, texts: vec![text], is_negated: false }
+    }
+
+    fn named(name: &str, value: String) -> Result<Self> {
+        let (field, mut texts, is_negated) = match name {
+            "not-sender" => (Field::Sender, vec![value], true),
+            "not-text" => (Field::Anywhere, vec![value], true),
+            "any-text" => (Field::Anywhere, value.lines().map(String::from).collect(), false),
+            _ => return Err(unknown_criterion(name)),
+        };
+        texts.retain(|text| !text.trim().is_empty());
+        if texts.is_empty() {
+            return Err(Error::invalid(format!("A search by {name:?} needs some text.")));
+        }
+        Ok(Self { field, texts, is_negated })
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        self.texts.iter().all(|text| text.is_ascii())
+    }
+
     /// The search keys under which it is looked for.
-    pub fn names(&self) -> &'static [&'static str] {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.texts.iter().flat_map(|text| self.names_for(text)).copied()
+    }
+
+    fn key(&self) -> Command {
+        let each: Vec<_> = self.texts.iter().map(|text| any_holds(self.names_for(text), text)).collect();
+        if self.is_negated { Command::new("NOT").then(&Command::any_of(&each)) } else { Command::any_of(&each) }
+    }
+
+    fn names_for(&self, text: &str) -> &'static [&'static str] {
         match self.field {
             // TEXT also matches the words of every other header, such as "message" or "plain". Those
             // are ASCII, and other text is worth sending only once, as it may cost a round trip.
-            Field::Anywhere if self.text.is_ascii() => &["SUBJECT", "FROM", "TO", "CC", "BODY"],
+            Field::Anywhere if text.is_ascii() => &["SUBJECT", "FROM", "TO", "CC", "BODY"],
             Field::Anywhere => &["TEXT"],
             Field::Sender => &["FROM"],
             Field::Recipient => &["TO", "CC"],
@@ -152,6 +197,11 @@ impl Term {
 
 pub fn any_holds(names: &[&str], text: &str) -> Command {
     Command::any_of(&names.iter().map(|name| Command::new(name).string(text)).collect::<Vec<_>>())
+}
+
+/// The day before which no server places mail that arrived at this moment or later.
+pub fn first_day(moment: Timestamp) -> Option<String> {
+    day(moment.saturating_sub(ZONE_SLACK))
 }
 
 /// None for a day that servers cannot count, where the check of the arrival time must do alone.

@@ -25,13 +25,15 @@ pub fn matches(terms: &[Term], fetched: &Fetched) -> bool {
             Field::Recipient => &[&recipients],
             Field::Subject => &[subject],
         };
-        places.iter().any(|place| place.to_lowercase().contains(&term.text.to_lowercase()))
+        let holds = |place: String| term.texts.iter().any(|text| place.contains(&text.to_lowercase()));
+        places.iter().map(|place| place.to_lowercase()).any(holds) != term.is_negated
     })
 }
 
 /// Whether a summary's headers show that a term is not there. Servers differ over spaces and punctuation.
 pub fn plainly_lacks(terms: &[Term], fetched: &Fetched) -> bool {
-    let mut terms = terms.iter().filter(|term| matches!(term.field, Field::Sender | Field::Subject)).peekable();
+    let is_in_summary = |term: &&Term| matches!(term.field, Field::Sender | Field::Subject) && !term.is_negated;
+    let mut terms = terms.iter().filter(is_in_summary).peekable();
     let Some(header) = fetched.header().filter(|_| terms.peek().is_some()) else { return false };
     let Some(message) = MessageParser::new().parse_headers(header) else { return false };
     terms.any(|term| {
@@ -39,8 +41,10 @@ pub fn plainly_lacks(terms: &[Term], fetched: &Fetched) -> bool {
             Field::Subject => message.subject().unwrap_or_default().into(),
             _ => names(message.from()) + message.header_raw("From").unwrap_or_default(),
         };
-        let (place, text) = (place.to_lowercase(), term.text.to_lowercase());
-        text.split(|character: char| !character.is_alphanumeric()).any(|word| !place.contains(word))
+        let place = place.to_lowercase();
+        let lacks =
+            |text: String| text.split(|character: char| !character.is_alphanumeric()).any(|word| !place.contains(word));
+        term.texts.iter().map(|text| text.to_lowercase()).all(lacks)
     })
 }
 

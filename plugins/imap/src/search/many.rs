@@ -54,11 +54,13 @@ pub fn summaries<'a>(
     let search = Command::search(&filter.keys());
     let mut swept = session.search_each(folders.iter().copied(), |_| vec![search.clone()])?;
     swept.retain(|one| one.uids.len() <= MAX_MATCHES);
-    if let Some(one) = swept.iter().find(|one| !one.uids.is_empty()) {
+    // A server that finds every word in every mail gives nothing for a negation.
+    let is_doubtful = |one: &Swept| !one.uids.is_empty() || (filter.has_negation() && one.open.exists > 0);
+    if let Some(one) = swept.iter().find(|one| is_doubtful(one)) {
         words::try_out(session, one.folder, filter)?;
     }
     if session.memory.heed.ignores(filter) {
-        swept.retain(|one| one.uids.is_empty());
+        swept.retain(|one| !is_doubtful(one));
     }
     // One beyond the limit tells whether there is another page.
     let wanted = limit.saturating_add(1);

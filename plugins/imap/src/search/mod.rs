@@ -15,6 +15,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use filter::Filter;
+pub use filter::first_day;
 pub use listing::page;
 use mailbay_sdk::provider::Query;
 use mailbay_sdk::{Error, ErrorKind, Result};

@@ -61,7 +61,7 @@ pub fn scan(
         Err(error)
             if error.kind == ErrorKind::Invalid && scan.session.link.is_in_step() && !filter.keys().is_ascii() =>
         {
-            scan.run_locally("searches only for ASCII text, so other words", |term| term.text.is_ascii())?;
+            scan.run_locally("searches only for ASCII text, so other words", Term::is_ascii)?;
         }
         Err(error) if error.kind == ErrorKind::Timeout && scan.has_answer() => {
             scan.is_cut_short = true;
@@ -99,7 +99,7 @@ impl Scan<'_> {
     }
 
     fn window_starts(&self) -> Vec<Option<Timestamp>> {
-        let is_selective = !self.filter.terms.is_empty() && !is_slow(self.open, &self.filter);
+        let is_selective = self.filter.terms.iter().any(|term| !term.is_negated) && !is_slow(self.open, &self.filter);
         let windows: &[Timestamp] = if is_selective || self.open.exists <= SMALL_FOLDER { &[] } else { &WINDOWS };
         let latest = self.filter.before.map_or(host::now(), |before| before.min(host::now()));
         let starts = windows.iter().map(|days| Some(latest.saturating_sub(days * DAY)));

@@ -3,7 +3,7 @@
 
 use mailbay_sdk::Result;
 
-use super::filter::{Filter, any_holds};
+use super::filter::{Filter, Term, any_holds};
 use crate::folders::Mailbox;
 use crate::session::{Open, Session};
 use crate::wire::{Command, Data, Replies, is_outage};
@@ -75,7 +75,7 @@ fn trial(names: &[&str]) -> Command {
 }
 
 fn names(filter: &Filter) -> Vec<&'static str> {
-    let mut names: Vec<_> = filter.terms.iter().flat_map(|term| term.names()).copied().collect();
+    let mut names: Vec<_> = filter.terms.iter().flat_map(Term::names).collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -3,6 +3,7 @@
 mod command;
 mod fetch;
 mod frame;
+mod idle;
 mod items;
 mod outcome;
 mod pending;
@@ -11,9 +12,10 @@ mod response;
 pub mod utf7;
 
 use std::mem;
+use std::time::Instant;
 
 pub use command::{Command, uid_set};
-pub use fetch::Fetched;
+pub use fetch::{Fetched, Flags};
 pub use frame::Frames;
 pub use items::unescape;
 use mailbay_sdk::provider::socket::{self, Connection};
@@ -36,6 +38,11 @@ pub struct Link {
     next_tag: usize,
     in_step: bool,
     owes_id: bool,
+    has_enabled: bool,
+    /// An ENABLE that leaves with the next commands.
+    owed_enable: Option<Command>,
+    /// When the server took up the IDLE that is under way, which has the last tag.
+    idle_since: Option<Instant>,
 }
 
 impl Link {
@@ -43,7 +50,17 @@ impl Link {
         let connection = socket::connect("imap")?;
         let capabilities = connection.capabilities();
         let owes_id = capabilities.iter().any(|capability| capability == "ID");
-        Ok(Self { connection, capabilities, frames: Frames::default(), next_tag: 1, in_step: true, owes_id })
+        Ok(Self {
+            connection,
+            capabilities,
+            frames: Frames::default(),
+            next_tag: 1,
+            in_step: true,
+            owes_id,
+            has_enabled: false,
+            owed_enable: None,
+            idle_since: None,
+        })
     }
 
     pub fn offers(&self, capability: &str) -> bool {
@@ -60,6 +77,13 @@ impl Link {
         self.capabilities.retain(|offered| offered != capability);
     }
 
+    /// Turns one extension on, with the next commands. A refusal shows when the extension is used.
+    pub fn enable(&mut self, extension: &str) {
+        if self.offers("ENABLE") && !mem::replace(&mut self.has_enabled, true) {
+            self.owed_enable = Some(Command::new("ENABLE").syntax(extension));
+        }
+    }
+
     /// False once an exchange has broken off, since its late replies would be taken for the next one's.
     pub fn is_in_step(&self) -> bool {
         self.in_step
@@ -69,18 +93,21 @@ impl Link {
     /// gets the data that came until its commands were answered, so all but the first must start by opening a folder.
     /// A refusal is no error here, unless it shows that the connection is lost: see [`Replies::accepted`].
     pub fn exchange(&mut self, groups: &[&[Command]]) -> Result<Vec<Replies>> {
-        if !mem::take(&mut self.in_step) {
-            return Err(Error::other("The connection still owes replies to earlier commands."));
-        }
+        self.begin()?;
+        // What comes until IDLE has ended and ENABLE is answered may be about another folder, and is set aside.
+        let (ends_idle, enable) = (self.idle_since.take().is_some(), self.owed_enable.take());
+        let aside = usize::from(ends_idle) + usize::from(enable.is_some());
         // NetEase opens no folder for a client that has not said who it is.
         let id = mem::take(&mut self.owes_id).then(|| Command::new(ID));
         let added = |index| usize::from(index == 0 && id.is_some());
         let sizes = groups.iter().enumerate().map(|(index, group)| group.len() + added(index));
-        let mut pending = Pending::new(self.next_tag, sizes);
-        self.next_tag += pending.unanswered;
+        let sizes = (aside > 0).then_some(aside).into_iter().chain(sizes);
+        let mut pending = Pending::new(self.next_tag - usize::from(ends_idle), sizes);
+        self.next_tag = pending.first_tag + pending.unanswered;
 
-        let mut output = Vec::new();
-        for (index, command) in id.iter().chain(groups.iter().copied().flatten()).enumerate() {
+        let mut output = if ends_idle { idle::DONE.to_vec() } else { Vec::new() };
+        let commands = enable.iter().chain(&id).chain(groups.iter().copied().flatten());
+        for (index, command) in (usize::from(ends_idle)..).zip(commands) {
             self.write_command(command, index, &mut output, &mut pending)?;
         }
         self.connection.write(&output)?;
@@ -89,6 +116,7 @@ impl Link {
         }
 
         let mut replies = pending.finish();
+        replies.drain(..aside.min(1));
         if let Some(first) = replies.first_mut() {
             first.outcomes.drain(..added(0));
         }
@@ -98,6 +126,12 @@ impl Link {
         }
         self.in_step = true;
         Ok(replies)
+    }
+
+    /// The link is out of step from here until the work has ended well.
+    fn begin(&mut self) -> Result<()> {
+        let was_in_step = mem::take(&mut self.in_step);
+        was_in_step.then_some(()).ok_or_else(|| Error::other("The connection still owes replies to earlier commands."))
     }
 
     fn write_command(

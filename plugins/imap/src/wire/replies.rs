@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mailbay_sdk::{Error, Result};
 
-use super::{Data, Fetched, Outcome};
+use super::{Data, Fetched, Flags, Outcome};
 
 /// Servers may interleave the data of commands that were sent together, so it comes as one pool.
 #[derive(Default)]
@@ -14,11 +14,17 @@ pub struct Replies {
     pub outcomes: Vec<Outcome>,
     /// One for each message, in however many responses it came.
     pub fetched: Vec<Fetched>,
-    /// The UIDs of the messages that came with flags alone.
-    pub notices: Vec<u32>,
+    pub notices: Vec<Notice>,
     pub data: Vec<Data>,
     /// Where in `fetched` each sequence number is.
     places: BTreeMap<u32, usize>,
+}
+
+/// A message that came with flags alone. A number that the server did not give is 0.
+pub struct Notice {
+    pub uid: u32,
+    pub flags: Option<Flags>,
+    pub modseq: u64,
 }
 
 impl Replies {
@@ -75,7 +81,8 @@ impl Replies {
         let is_damaged = self.is_damaged();
         let (mut missing, mut found) = (BTreeSet::from_iter(uids.iter().copied()), self.fetched);
         found.retain(|fetched| fetched.is_placed() && missing.remove(&fetched.uid));
-        (found, missing.into_iter().filter(|uid| is_damaged || self.notices.contains(uid)).collect())
+        let noticed: BTreeSet<u32> = self.notices.iter().map(|notice| notice.uid).collect();
+        (found, missing.into_iter().filter(|uid| is_damaged || noticed.contains(uid)).collect())
     }
 
     /// Every message that came, if none can have been lost.
@@ -120,7 +127,9 @@ impl Replies {
 
     /// Only once all has come is it known which responses were no part of an answer.
     pub(super) fn set_notices_apart(&mut self) {
-        self.notices = self.fetched.extract_if(.., |fetched| fetched.is_notice()).map(|notice| notice.uid).collect();
+        let notice =
+            |one: Fetched| Notice { uid: one.uid, flags: one.has_flags.then_some(one.flags), modseq: one.modseq };
+        self.notices = self.fetched.extract_if(.., |fetched| fetched.is_notice()).map(notice).collect();
     }
 }
 

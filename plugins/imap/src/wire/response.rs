@@ -1,6 +1,8 @@
 //! One response as a value. It is read word by word, since servers stray from the grammar in spacing
 //! and quoting. One that matters and still makes no sense is [`Data::Unreadable`], never ignored.
 
+use std::ops::RangeInclusive;
+
 use super::items::{item, number, string, word, words};
 use super::{Fetched, Outcome};
 
@@ -29,6 +31,9 @@ pub enum Data {
     Changed,
     UidValidity(u32),
     UidNext(u32),
+    HighestModseq(u64),
+    /// RFC 7162: UIDs that were expunged earlier, and perhaps some that were never used.
+    Vanished(Vec<RangeInclusive<u32>>),
     Matches(Vec<u32>),
     /// Something that was sent but cannot be read, which is not the same as nothing.
     Unreadable,
@@ -44,7 +49,7 @@ pub enum Data {
     },
     Status {
         name: String,
-        values: Vec<(String, u32)>,
+        values: Vec<(String, u64)>,
     },
     /// What the names of the user's own folders start with.
     Namespace(String),
@@ -85,6 +90,7 @@ fn untagged(mut rest: &[u8]) -> Option<Response> {
         b"NO" | b"BAD" => code(&status_text(rest)).or(Some(Data::Complaint)),
         b"SEARCH" | b"SORT" => Some(Data::Matches(search(rest)?)),
         b"ESEARCH" => Some(Data::Matches(esearch(rest)?)),
+        b"VANISHED" => Some(vanished(rest)?),
         b"LIST" => Some(folder(rest)?),
         b"STATUS" => Some(status(rest)?),
         b"NAMESPACE" => Some(Data::Namespace(namespace(rest)?)),
@@ -111,6 +117,7 @@ fn code(text: &str) -> Option<Data> {
     Some(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["UIDVALIDITY", validity] => Data::UidValidity(validity.parse().ok()?),
         ["UIDNEXT", uid] => Data::UidNext(uid.parse().ok()?),
+        ["HIGHESTMODSEQ", modseq] => Data::HighestModseq(modseq.parse().ok()?),
         ["APPENDUID", validity, uid] => Data::Appended { validity: validity.parse().ok()?, uid: uid.parse().ok()? },
         ["COPYUID", validity, _, copies] => Data::Copied { validity: validity.parse().ok()?, uids: expand(copies)? },
         ["MESSAGELIMIT", ..] => Data::Limited,
@@ -146,17 +153,30 @@ fn esearch(rest: &[u8]) -> Option<Vec<u32>> {
     }
 }
 
+/// `(EARLIER) 1:3,7`. Without the first word, it stands for EXPUNGE.
+fn vanished(rest: &[u8]) -> Option<Data> {
+    match &words(rest)[..] {
+        [earlier, set] if earlier == "EARLIER" => ranges(set).collect::<Option<_>>().map(Data::Vanished),
+        [set] => ranges(set).all(|range| range.is_some()).then_some(Data::Changed),
+        _ => None,
+    }
+}
+
 fn expand(set: &str) -> Option<Vec<u32>> {
     let mut uids = Vec::new();
-    for range in set.split(',').filter(|_| set != "NIL") {
-        let (one, other) = range.split_once(':').unwrap_or((range, range));
-        let (one, other): (u32, u32) = (one.parse().ok()?, other.parse().ok()?);
-        if one.abs_diff(other) as usize >= MAX_UIDS - uids.len() {
-            return None;
-        }
-        uids.extend(one.min(other)..=one.max(other));
+    for range in ranges(set) {
+        let range = range.filter(|range| ((range.end() - range.start()) as usize) < MAX_UIDS - uids.len())?;
+        uids.extend(range);
     }
     Some(uids)
+}
+
+fn ranges(set: &str) -> impl Iterator<Item = Option<RangeInclusive<u32>>> {
+    set.split(',').filter(move |_| set != "NIL").map(|range| {
+        let (one, other) = range.split_once(':').unwrap_or((range, range));
+        let (one, other): (u32, u32) = (one.parse().ok()?, other.parse().ok()?);
+        Some(one.min(other)..=one.max(other))
+    })
 }
 
 /// `(\Sent) "/" "Sent Items"`
@@ -229,6 +249,8 @@ mod tests {
             "* SEARCH 1 two",
             "* ESEARCH UID COUNT 2",
             "* 5x EXISTS",
+            "* VANISHED (EARLIER) 1:x",
+            "* VANISHED (EARLIER)",
             "* LIST () \"/\" \"a\"b\"",
             "SEARCH 1",
         ] {
@@ -249,6 +271,13 @@ mod tests {
             assert!(data_of(plain).is_some_and(|data| data != Data::Unreadable), "{plain}");
             assert_eq!(data_of(odd), data_of(plain));
         }
+    }
+
+    #[test]
+    fn what_tells_of_changes_is_read() {
+        assert_eq!(data_of("* VANISHED (EARLIER) 2,4294967295:7"), Some(Data::Vanished(vec![2..=2, 7..=u32::MAX])));
+        assert_eq!(data_of("* VANISHED 3:4"), Some(Data::Changed));
+        assert_eq!(data_of("* OK [HIGHESTMODSEQ 90060115205545359] Ok"), Some(Data::HighestModseq(90060115205545359)));
     }
 
     #[test]
@@ -274,6 +303,7 @@ mod tests {
             "* NAMESPACE ((\"INBOX.\" \".\")) NIL NIL\r\n",
             "* 1 FETCH (UID 1 INTERNALDATE NIL FLAGS (\\Seen))\r\n",
             "* OK [UIDVALIDITY 1] valid\r\n",
+            "* VANISHED (EARLIER) 1:3,7\r\n",
             "m1 OK [COPYUID 9 4,6 1:2] done\r\n",
         ])) {
             Response::parse(&frame);
