@@ -64,6 +64,11 @@ impl Cyrus {
         home.set(format!("EMAIL_JMAP_{name}_USER"), user).set(format!("EMAIL_JMAP_{name}_PASS"), PASSWORD);
     }
 
+    /// IMAP without TLS.
+    pub fn imap_port(&self) -> u16 {
+        self.imap.plain
+    }
+
     /// JMAP without TLS.
     pub fn http_port(&self) -> u16 {
         self.http.plain
@@ -102,6 +107,8 @@ sasl_sasldb_path: $DIR/sasldb
 sasl_mech_list: PLAIN LOGIN
 tls_server_cert: $DIR/cert.pem
 tls_server_key: $DIR/key.pem
+# Without its idled, IDLE looks for changes this often.
+imapidlepoll: 1s
 httpmodules: jmap
 conversations: yes
 conversations_db: twoskip
