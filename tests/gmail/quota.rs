@@ -18,20 +18,21 @@ fn a_first_list_is_cheap_and_a_second_nearly_free() {
     gmail.answer_in_waves(Duration::from_millis(400));
     assert_eq!(subjects(&client.ok("list_emails", json!({}))).len(), 20);
     // The token, the ids and the headers.
-    assert_eq!((gmail.units(), gmail.round_trips()), (415, 3), "{:#?}", gmail.requests());
+    assert_eq!((gmail.units(), gmail.round_trips()), (420, 3), "{:#?}", gmail.requests());
 
     gmail.answer_in_waves(Duration::ZERO);
     gmail.forget_requests();
     let again = client.ok("list_emails", json!({}));
-    assert_eq!((gmail.units(), &again["emails"][0]["hasAttachments"]), (10, &json!(true)));
+    assert_eq!((gmail.units(), &again["emails"][0]["hasAttachments"]), (15, &json!(true)));
 
     gmail.forget_requests();
-    ann.set_labels(&ids[39], &["INBOX"]);
+    ann.set_labels(&ids[39], &["INBOX", "STARRED"]);
     ann.add(&Mail::new("Fresh"));
     let changed = client.ok("list_emails", json!({}));
     assert_eq!(subjects(&changed)[..4], ["Fresh", "Plan", "Mail 39", "Mail 38"]);
     assert_eq!(json!([changed["emails"][2]["isUnread"], changed["emails"][3]["isUnread"]]), json!([false, true]));
-    assert_eq!(gmail.units(), 30);
+    assert_eq!(changed["emails"][2]["isFlagged"], true);
+    assert_eq!(gmail.units(), 35);
 }
 
 #[test]

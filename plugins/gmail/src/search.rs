@@ -1,4 +1,4 @@
-//! Lists and searches, in two round trips: first the ids and read marks, then the headers not yet cached.
+//! Lists and searches, in two round trips: first the ids and marks, then the headers not yet cached.
 
 use std::cmp::Reverse;
 
@@ -15,6 +15,8 @@ use crate::{Gmail, api};
 const SPARE_IDS: usize = 10;
 /// How long a search of all folders trusts the cached labels of mail outside the inbox.
 const LABEL_LIFE_MS: Timestamp = 5 * 60_000;
+/// The labels that a summary shows, and that change.
+const MARKS: [&str; 2] = ["UNREAD", "STARRED"];
 
 pub fn search(query: &Query) -> Result<Page> {
     let place = query.folder.as_deref().map(Place::find).transpose()?;
@@ -88,8 +90,8 @@ struct Search<'a> {
     filter: Filter,
     after: Option<&'a Position>,
     matches: Listing,
-    /// None where the filter asks for unread mail.
-    unread: Option<Listing>,
+    /// For each of [`MARKS`] that the filter does not ask for, the matches that have it.
+    marked: Vec<(&'static str, Listing)>,
     /// Only for a search of all folders, to notice mail that has moved.
     inbox: Option<Listing>,
     /// Fetched only once a mail needs it.
@@ -106,10 +108,11 @@ impl<'a> Search<'a> {
         if let Some(after) = &query.after {
             filter.end_before(after.arrival.saturating_add(after.id.is_some().into()));
         }
+        let uncertain = MARKS.into_iter().filter(|label| !filter.requires(label));
         Ok(Self {
             after: query.after.as_ref(),
             matches: Listing::new(filter.clone()),
-            unread: (!filter.requires("UNREAD")).then(|| Listing::new(filter.with_label("UNREAD"))),
+            marked: uncertain.map(|label| (label, Listing::new(filter.with_label(label)))).collect(),
             inbox: place.is_none().then(|| Listing::new(filter.with_label("INBOX"))),
             attached: Listing::new(filter.with_attachments()),
             found: Vec::new(),
@@ -147,12 +150,14 @@ impl<'a> Search<'a> {
 
     fn list_more(&mut self, size: usize) -> Result<()> {
         let without_attachments = (self.filter.has_attachment == Some(false)).then_some(&mut self.attached);
-        let listings = [Some(&mut self.matches), self.unread.as_mut(), self.inbox.as_mut(), without_attachments];
-        listing::extend(listings.into_iter().flatten(), size)?;
+        let marked = self.marked.iter_mut().map(|(_, listing)| listing);
+        let mut narrower: Vec<_> = marked.chain(self.inbox.as_mut()).chain(without_attachments).collect();
+        listing::extend(
+            [&mut self.matches].into_iter().chain(narrower.iter_mut().map(|listing| &mut **listing)),
+            size,
+        )?;
         // Gmail may cut a page short, and a mail that a narrower list has not reached would pass for lacking the label.
-        let without_attachments = (self.filter.has_attachment == Some(false)).then_some(&mut self.attached);
-        let mut narrower = [self.unread.as_mut(), self.inbox.as_mut(), without_attachments].into_iter().flatten();
-        narrower.try_for_each(|listing| listing.fill(self.matches.ids.len()))
+        narrower.into_iter().try_for_each(|listing| listing.fill(self.matches.ids.len()))
     }
 
     /// For when the position's mail has left the list. Gmail's ids grow with time, so they give the same order.
@@ -187,9 +192,12 @@ impl<'a> Search<'a> {
         Ok(summaries)
     }
 
-    /// Brings the read mark up to date, or gives none if the mail may be in another folder by now.
+    /// Brings the marks up to date, or gives none if the mail may be in another folder by now.
     fn refreshed(&self, mut summary: Summary) -> Option<Summary> {
-        summary.set("UNREAD", self.unread.as_ref().is_none_or(|unread| unread.contains(&summary.id)));
+        for label in MARKS {
+            let listing = self.marked.iter().find(|(own, _)| *own == label);
+            summary.set(label, listing.is_none_or(|(_, listing)| listing.contains(&summary.id)));
+        }
         let in_inbox = self.inbox.as_ref().map(|inbox| inbox.contains(&summary.id));
         let is_current = match in_inbox {
             None => true,
