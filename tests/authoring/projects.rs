@@ -36,7 +36,7 @@ fn a_new_provider_passes_the_suite_until_it_is_broken() {
     home.run(&["plugin", "new", "postbox", "--kind", "provider"]).ok();
     let component = build(&home, "postbox");
     let test = ["plugin", "test", component.to_str().unwrap()];
-    home.run(&test).ok().says("ok    paging").says("\n14 passed, 0 failed, 7 skipped");
+    home.run(&test).ok().says("ok    paging").says("\n14 passed, 0 failed, 13 skipped");
 
     home.install_plugin(&component, "postbox.wasm");
     home.set("EMAIL_POSTBOX_MINE_ADDRESS", "me@example.com").run(&["plugin", "allow", "postbox", "--yes"]).ok();

@@ -1,14 +1,15 @@
 //! Every provider passes the same behaviour suite, `mailbay plugin test`.
 
 use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 
 use super::install_jmap;
-use crate::support::gmail::FakeGmail;
+use crate::support::gmail::{FakeGmail, Fault};
 use crate::support::{Cyrus, Dovecot, Home, Imap, Mail, Output, guests};
 
 const ANN: &str = "ann@mail.test";
 /// How many checks a provider gets on each account.
-const CHECKS: usize = 21;
+const CHECKS: usize = 27;
 const EVERYTHING: [&str; 2] = ["--write", "--send"];
 
 #[test]
@@ -47,7 +48,7 @@ fn jmap_passes_on_cyrus() {
     cyrus.index();
     cyrus.relay.queue_mail();
 
-    passes(&mut home, "jmap", &EVERYTHING, &[]);
+    passes(&mut home, "jmap", &EVERYTHING, &["waiting"]);
 }
 
 #[test]
@@ -57,12 +58,30 @@ fn gmail_passes_on_the_fake() {
     ann.add_account(&mut home, "ANN");
     inbox().iter().for_each(|mail| drop(ann.add(mail)));
 
-    passes(&mut home, "gmail", &EVERYTHING, &[]);
+    // So that the mirror's checks need not wait for their half of the quota.
+    gmail.set_quota(15_000);
+    home.set("EMAIL_GMAIL_ANN_QUOTA_PER_MINUTE", 15_000);
+
+    passes(&mut home, "gmail", &EVERYTHING, &["waiting"]);
 }
 
 #[test]
 fn demo_passes() {
-    passes(&mut Home::new(), "demo", &EVERYTHING, &["ids come", "mail is sent once"]);
+    passes(&mut Home::new(), "demo", &EVERYTHING, &["ids come", "waiting", "mail is sent once"]);
+}
+
+#[test]
+fn the_suite_finds_a_history_that_misses_a_change_and_keeps_no_mirror() {
+    let (gmail, mut home) = (FakeGmail::start(), Home::new());
+    let ann = gmail.user(ANN);
+    ann.add_account(&mut home, "ANN");
+    let id = ann.add(&Mail::new("Hello there"));
+    gmail.inject("GET /history", Fault::Answer(200, json!({"historyId": "7"})), usize::MAX);
+    home.set("MAILBAY_MIRROR", true).set("EMAIL_GMAIL_ANN_MIRROR", true);
+
+    let output = home.run(&["plugin", "test", "gmail", "--write"]).failed();
+    output.says(&format!("FAIL  a change reaches the mirror: `since` did not name {id}")).says("passed, 1 failed");
+    assert!(ann.message(&id).has("UNREAD") && !home.path().join("mirror").exists());
 }
 
 #[test]
@@ -78,12 +97,12 @@ fn the_suite_changes_nothing_unless_told_and_obeys_the_outbox() {
         .ok()
         .says("Add --write")
         .says("The outbox holds it")
-        .says("\n17 passed, 0 failed, 4 skipped");
+        .says("\n22 passed, 0 failed, 5 skipped");
     home.set("SEND_REAL_EMAILS", true)
         .run(&["plugin", "test", "imap"])
         .ok()
         .says("Add --send")
-        .says("\n17 passed, 0 failed, 4 skipped");
+        .says("\n22 passed, 0 failed, 5 skipped");
 
     assert_eq!(everything(), before);
     assert!(dovecot.relay().envelopes().is_empty());

@@ -1,6 +1,8 @@
 //! `mailbay plugin test`: puts one plugin into service for this process alone, and tries it.
 
+mod feed;
 mod mailbox;
+mod mirroring;
 mod reading;
 mod report;
 mod searching;
@@ -93,8 +95,9 @@ impl Trial<'_> {
             };
             reading::check(&mailbox, report).await;
             searching::check(&mailbox, report).await;
+            let feed = mirroring::check(&mailbox, report).await;
             report.check("reading leaves unread mail unread", reading::nothing_is_marked(&mailbox)).await;
-            writing::check(&mailbox, arguments, report).await;
+            writing::check(&mailbox, feed, arguments, report).await;
         }
         Ok(())
     }
@@ -102,6 +105,9 @@ impl Trial<'_> {
     /// A provider with no login reaches no server, so it gets an empty store, and an account if it has none.
     fn accounts_of(&self, candidate: &Serving) -> Result<Snapshot> {
         let mut settings = self.settings(self.app.home.clone(), false)?;
+        // The checks must reach the plugin, and it must not write to the user's mirrors.
+        settings.variables.retain(|name| !(name.starts_with("EMAIL_") && name.ends_with("_MIRROR")));
+        settings.mirror = false;
         // The real state holds the outbox, refreshed tokens and the back-off after refused logins.
         let mut state = (self.app.store.clone(), self.app.outbox.clone());
         if candidate.plugin.manifest.logins.is_empty() {

@@ -5,7 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Arguments;
+use super::feed::Feed;
 use super::mailbox::{Mailbox, Page, Summary, ids};
+use super::mirroring::opened;
 use super::report::{Outcome, Report, require, skip};
 use crate::digest::random;
 use crate::error::Error;
@@ -14,7 +16,7 @@ use crate::runtime::Ability;
 const DELIVERY_POLLS: usize = 60;
 const POLL_PAUSE: Duration = Duration::from_millis(500);
 
-pub async fn check(mailbox: &Mailbox<'_>, arguments: &Arguments, report: &mut Report) {
+pub async fn check(mailbox: &Mailbox<'_>, feed: Option<Feed<'_>>, arguments: &Arguments, report: &mut Report) {
     let gate = |ability, allowed: bool, flag: &str| {
         mailbox.needs(ability)?;
         allowed.then_some(()).ok_or_else(|| skip(format!("Add {flag} to allow it.")))
@@ -22,6 +24,7 @@ pub async fn check(mailbox: &Mailbox<'_>, arguments: &Arguments, report: &mut Re
     let (organise, draft) = (Ability::Organise, Ability::Drafts);
     let write = |ability| gate(ability, arguments.write, "--write");
     report.check("marks are set and cleared", when(write(organise), marks(mailbox))).await;
+    report.check("a change reaches the mirror", when(write(organise), followed(mailbox, feed))).await;
     report.check("mail moves to the archive and back", when(write(organise), moves(mailbox))).await;
     report.check("a draft is saved, replaced and trashed", when(write(draft), drafts(mailbox))).await;
     let send = gate(Ability::Send, arguments.send, "--send");
@@ -47,6 +50,23 @@ async fn marks(mailbox: &Mailbox<'_>) -> Outcome {
     let arguments = json!({"email_ids": ["nosuchmessage"], "action": "mark_read"});
     let outcome = mailbox.call::<Value>("modify_emails", arguments).await;
     require!(!outcome.is_ok_and(|result| result["errors"].is_null()), "An unknown id was reported as changed.");
+    Ok(())
+}
+
+async fn followed(mailbox: &Mailbox<'_>, mut feed: Option<Feed<'_>>) -> Outcome {
+    let (feed, email) = (opened(mailbox, &mut feed)?, mailbox.newest()?);
+    let (action, undo) = if email.is_unread { ("mark_read", "mark_unread") } else { ("mark_unread", "mark_read") };
+    feed.catch_up().await?;
+    let before = feed.state().await?;
+    modify(mailbox, &email.id, action, None).await?;
+    let (has_news, after, entries) = (feed.wait().await, feed.state().await, feed.catch_up().await);
+    modify(mailbox, &email.id, undo, None).await?;
+
+    require!(has_news? != Some(false), "A wait told of no change after `{action}`.");
+    require!(before.is_none() || after? != before, "The scope's state is still {before:?} after `{action}`.");
+    let entry = entries?.remove(&email.id).ok_or_else(|| feed.missed(&email.id))?;
+    let is_unread = entry.standing.map(|standing| standing.marks.iter().any(|mark| mark == "unread"));
+    require!(is_unread != Some(email.is_unread), "The standing of {} does not show `{action}`.", email.id);
     Ok(())
 }
 
