@@ -6,6 +6,7 @@ use mailbay_sdk::provider::{
 use mailbay_sdk::{Error, Manifest, Result, Timestamp, export_provider, manifest};
 
 // Name further abilities as you implement them: `export_provider!(Mailbox: Threads, Sending);`
+// With `Changes`, from `mailbay_sdk::provider::mirror`, its accounts can be mirrored.
 export_provider!(Mailbox);
 
 /// One value serves one account, from call to call. Keep sessions and connections here.
