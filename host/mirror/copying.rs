@@ -7,6 +7,7 @@ use super::answering::is_outage;
 use super::catching_up::Work;
 use super::coverage::horizon;
 use crate::abi::{Content, Copied, Message, Part};
+use crate::accounts::Lane;
 use crate::decode::{Cutter, Gist, Mail, into_parts, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
@@ -55,13 +56,21 @@ impl Work<'_> {
             let nothing = || Error::other("The provider gave nothing for it.");
             match outcomes.and_then(|outcomes| if outcomes.is_empty() { Err(nothing()) } else { Ok(outcomes) }) {
                 Ok(outcomes) => return Ok(waiting.into_iter().zip(outcomes).collect()),
-                Err(error) if is_outage(&error) => return Err(error),
-                Err(error) if waiting.len() == 1 => return Ok(waiting.into_iter().zip([Err(error)]).collect()),
+                Err(error) if is_outage(&error) && !self.is_cut_by_a_mail(&error).await => return Err(error),
+                Err(error) if waiting.len() == 1 => {
+                    return Ok(waiting.into_iter().zip([Err(Error::other(error.message))]).collect());
+                }
                 // One mail may be at fault, and must not keep the others out.
                 Err(_) => waiting.truncate(waiting.len() / 2),
             }
         }
         Ok(Vec::new())
+    }
+
+    /// Dovecot hangs up on a mail that it cannot read. So a link that was cut twice, and yet works, points to a mail.
+    async fn is_cut_by_a_mail(&self, error: &Error) -> bool {
+        let survey = async { self.mirror.account.provider()?.survey(self.lane, self.deadline()).await };
+        error.kind == Kind::Interrupted && self.lane == Lane::Following && survey.await.is_ok()
     }
 
     async fn store(&self, scope: i64, copies: Copies) -> Result<()> {

@@ -23,7 +23,7 @@ const RETRY_TIMES: (Duration, Duration) = (Duration::from_millis(500), Duration:
 /// A provider that keeps to a quota for each minute is busy for up to this long, and has not failed.
 const PACING_TIME: Duration = Duration::from_secs(75);
 const PACING_PAUSE: Duration = Duration::from_secs(2);
-const FAILURES_RETRY_MS: i64 = 60 * 60 * 1000;
+const FAILURES_RETRY_MS: i64 = 10 * 60 * 1000;
 /// With more than this waiting, `sync` leaves the fetching to the process that leads.
 const SHARED_MAILS: u32 = 500;
 
