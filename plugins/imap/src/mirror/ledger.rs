@@ -70,11 +70,6 @@ impl Ledger {
         self.has_changed |= change(bits, !IN_INBOX, pack(flags));
     }
 
-    /// Has the host told of a mail even if its flags are as before: it may have been copied while they were not.
-    pub fn touch(&mut self, uid: u32) {
-        self.mails.entry(uid).and_modify(|bits| *bits |= UNTOLD);
-    }
-
     pub fn expunge(&mut self, uids: RangeInclusive<u32>) {
         for (_, bits) in self.mails.range_mut(uids) {
             self.has_changed |= change(bits, GONE, GONE);

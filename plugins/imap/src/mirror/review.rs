@@ -1,7 +1,7 @@
 //! Brings a ledger up to date, in the cheapest way that the server allows. An answer counts only if it accounts for
 //! as many messages as the folder says it holds, so that a partial one cannot pass for removals.
 
-use mailbay_sdk::{Error, ErrorKind, Result};
+use mailbay_sdk::{Error, Result};
 
 use super::ledger::Ledger;
 use super::scopes::{Scope, too_full};
@@ -62,8 +62,7 @@ impl Review<'_> {
                 return Ok(reviewed);
             }
         }
-        let message = format!("The server did not account for every message in {:?}.", self.folder.name);
-        Err(Error::new(ErrorKind::Busy, message))
+        Err(Error::other(format!("The server did not account for every message in {:?}.", self.folder.name)))
     }
 
     /// RFC 7162. Without QRESYNC, a count that is too high shows that mail was removed.
@@ -84,7 +83,6 @@ impl Review<'_> {
         let Some(changed) = flags(&replies).filter(|_| is_sound) else { return Ok(None) };
 
         changed.into_iter().for_each(|(uid, flags)| self.ledger.set(uid, flags));
-        replies.notices.iter().filter(|notice| notice.modseq > known).for_each(|notice| self.ledger.touch(notice.uid));
         for data in &replies.data {
             if let Data::Vanished(ranges) = data {
                 ranges.iter().for_each(|range| self.ledger.expunge(range.clone()));

@@ -16,8 +16,6 @@ pub struct Fetched {
     pub uid: u32,
     pub flags: Flags,
     pub(super) has_flags: bool,
-    /// 0 if the response names none.
-    pub(super) modseq: u64,
     /// Whether there was more than a notice of changed flags holds.
     has_more: bool,
     pub arrival: Timestamp,
@@ -56,7 +54,6 @@ impl Fetched {
     /// Takes in a later response about the same message.
     pub(super) fn join(&mut self, later: Self) {
         self.uid = self.uid.max(later.uid);
-        self.modseq = self.modseq.max(later.modseq);
         if later.has_flags {
             (self.flags, self.has_flags) = (later.flags, true);
         }
@@ -105,7 +102,6 @@ impl Fetched {
     fn set(&mut self, name: &str, value: &[u8]) {
         match name {
             "UID" => self.uid = number(value).unwrap_or_default(),
-            "MODSEQ" => self.modseq = words(value).first().and_then(|word| word.parse().ok()).unwrap_or_default(),
             "RFC822.SIZE" => self.size = number(value),
             "FLAGS" if value.starts_with(b"(") || value.eq_ignore_ascii_case(b"NIL") => {
                 (self.flags, self.has_flags) = (flags(value), true);

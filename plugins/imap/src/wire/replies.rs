@@ -20,11 +20,11 @@ pub struct Replies {
     places: BTreeMap<u32, usize>,
 }
 
-/// A message that came with flags alone. A number that the server did not give is 0.
+/// A message that came with flags alone.
 pub struct Notice {
+    /// 0 if the response names none.
     pub uid: u32,
     pub flags: Option<Flags>,
-    pub modseq: u64,
 }
 
 impl Replies {
@@ -127,8 +127,7 @@ impl Replies {
 
     /// Only once all has come is it known which responses were no part of an answer.
     pub(super) fn set_notices_apart(&mut self) {
-        let notice =
-            |one: Fetched| Notice { uid: one.uid, flags: one.has_flags.then_some(one.flags), modseq: one.modseq };
+        let notice = |one: Fetched| Notice { uid: one.uid, flags: one.has_flags.then_some(one.flags) };
         self.notices = self.fetched.extract_if(.., |fetched| fetched.is_notice()).map(notice).collect();
     }
 }
