@@ -1,1 +1,0 @@
-//! The mirror agrees with the server, whatever has happened to either.
