@@ -188,9 +188,11 @@ fn accounts_for(count: usize, replies: &Replies) -> bool {
 
 /// As of the folder's opening, and so no later than anything that the commands found.
 fn modseq(replies: &Replies) -> u64 {
-    let given =
-        replies.data.iter().find_map(|data| if let Data::HighestModseq(modseq) = data { Some(*modseq) } else { None });
-    given.unwrap_or_default()
+    let given = replies
+        .data
+        .iter()
+        .filter_map(|data| if let Data::HighestModseq(modseq) = data { Some(*modseq) } else { None });
+    given.min().unwrap_or_default()
 }
 
 /// The flags that came, if each is of a known message.
