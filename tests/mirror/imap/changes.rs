@@ -92,8 +92,8 @@ fn a_refused_or_partial_answer_removes_nothing() {
         }
         mailbox.sync();
         mailbox.proxy.rewrite(ToClient, pattern, replacement);
-        mailbox.home.run(&["sync"]).failed();
-        assert_eq!(mailbox.home.run(&["sync", "--status", "--json"]).json()["accounts"][0]["messages"], 2);
+        let mirror = &mailbox.home.run(&["sync", "--json"]).json()["accounts"][0];
+        assert_eq!((&mirror["state"], &mirror["messages"]), (&json!("stale"), &json!(2)), "{mirror}");
     }
 }
 
