@@ -46,12 +46,12 @@ pub fn common_word(run: usize) -> &'static str {
 
 /// The `run`th of the words that about one mail in forty holds.
 pub fn middling_word(run: usize) -> &'static str {
-    plain_word(300, run)
+    plain_word(350, run)
 }
 
 /// In no vocabulary, so it occurs only where it is put.
 pub fn rare_word(run: usize) -> String {
-    format!("{}qu{}", middling_word(run), latin_word(&mut Rng::with_seed(run as u64), 100))
+    format!("{}qu{}", plain_word(300, run), latin_word(&mut Rng::with_seed(run as u64), 100))
 }
 
 /// A new compound of two words that are both in wide use.
