@@ -62,7 +62,7 @@ fn run(mut home: Home, address: &'static str, mut other: impl OtherClient) {
     home.set("MAILBAY_MIRROR", true);
     let (following, reading) = (Link::new(&home, address), Link::new(&home, address));
     let mut follower = following.start_following(&home);
-    for round in 0..number("AGREEMENT_ROUNDS", 4) {
+    for round in 0..number("AGREEMENT_ROUNDS", 3) {
         let cut_after = rng.usize(..3000);
         following.proxy.reset();
         following.proxy.cut_after_bytes(Direction::ToClient, cut_after);

@@ -87,7 +87,9 @@ impl OverImap {
         rng.shuffle(&mut uids);
         let mut commands = vec![format!("CREATE {new}")];
         commands.extend(uids.iter().map(|uid| format!("UID COPY {uid} {new}")));
-        commands.extend(["SELECT INBOX".into(), format!("DELETE {}", quoted(&folder))]);
+        // Cyrus cannot delete one name twice in a second.
+        let old = quoted(&format!("{}Old {}", self.prefix, rng.u32(..)));
+        commands.extend(["SELECT INBOX".into(), format!("RENAME {} {old}", quoted(&folder)), format!("DELETE {old}")]);
         commands.push(format!("RENAME {new} {}", quoted(&folder)));
         self.run(&commands)
     }

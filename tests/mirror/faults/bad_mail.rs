@@ -22,7 +22,14 @@ fn mail_that_cannot_be_decoded_is_shown_as_the_server_would_show_it() {
     }
     let client = office.serve();
     assert_eq!(office.status()["messages"], 8);
-    office.assert_right_answers(&client);
+    let truth_home = super::unmirrored(&office.home);
+    // Not the snippets: of such mail the server has none, and the mirror may.
+    let texts = |client: &Client| {
+        let page = client.ok("list_emails", json!({}));
+        let read = |id| client.ok("get_email_detail", json!({"account_name": "ANN", "email_id": id}));
+        column(&page["emails"], "id").into_iter().map(read).collect::<Vec<_>>()
+    };
+    assert_eq!(texts(&client), texts(&truth_home.serve()));
 }
 
 #[test]

@@ -73,8 +73,12 @@ fn a_file_that_is_deleted_under_a_server_is_made_anew() {
 #[test]
 fn with_no_room_for_a_mirror_the_server_answers() {
     let office = Office::new();
-    office.home.run(&["outbox", "list"]).ok();
-    let client = Client::connect(on_a_disk_of("0", &office.home, "serve"), Era::Handshake);
+    // Unlike a full disk, the limit would also keep a plugin from loading, so it is set after that.
+    office.link.stall_at(Direction::ToClient, "* OK");
+    let client = Client::connect(on_a_disk_of("unlimited", &office.home, "serve"), Era::Handshake);
+    eventually(|| office.link.is_stalled());
+    set_room(&client, "0");
+    office.link.resume();
     office.assert_right_answers(&client);
     assert!(!is_current(&client));
     Output::of(&mut on_a_disk_of("0", &office.home, "sync"), b"").failed().says("disk");

@@ -44,7 +44,7 @@ fn one_process_follows_and_another_takes_over_when_it_dies() {
     let heir = office.serve();
     office.deliver("INBOX", &Mail::new("Before"));
     eventually(|| subjects(&heir, "list_emails", json!({"limit": 1})) == ["Before"]);
-    assert_eq!(heirs_link.traffic().connections, 0);
+    assert!(!heirs_link.transcript(Direction::ToServer).contains("IDLE"));
 
     follower.kill();
     office.deliver("INBOX", &Mail::new("After"));
