@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::contenders::{Contender, Mailbay};
 use crate::report::{Row, Target};
 use crate::support::PATIENCE;
-use crate::timing::{medians, timed};
+use crate::timing::{checked, medians, timed};
 use crate::world::{LARGE, ROUND_TRIP, World, slow_link, wait_until_quiet};
 
 const IDLE: Duration = Duration::from_secs(60);
@@ -19,17 +19,14 @@ pub fn arrival(world: &mut World) -> Row {
     let (ours, _home) = world.serve_mirrored(&link, &[&world.mailboxes[LARGE]]);
     let [time, round_trips] = medians(|_| {
         wait_until_quiet(&link);
-        let before = world.mailboxes[LARGE].newest();
         world.deliver(LARGE);
-        let after = world.mailboxes[LARGE].newest();
+        let (count, page) = (world.mailboxes[LARGE].count(), world.mailboxes[LARGE].newest());
         watch_for(|| link.traffic().bytes_to_client > 0);
         sleep(ROUND_TRIP / 2);
-        let has_come = || {
-            let page = ours.newest_of_all();
-            assert!(page == before || page == after, "{page:?}");
-            page == after
-        };
-        [timed(|| watch_for(has_come)).0, link.traffic().round_trips as f64]
+        // A list that came too soon would fetch the mail too, and add round trips that nothing waits for.
+        let wait = timed(|| watch_for(|| ours.mirrors()[0]["messages"] == count)).0;
+        let round_trips = link.traffic().round_trips;
+        [wait + checked(|| ours.newest_of_all(), page), round_trips as f64]
     });
     let target = Target::RoundTrips { counted: round_trips as usize, most: 2 };
     Row::time("A new inbox mail shows, after the server's notice", &[time], target)

@@ -120,7 +120,8 @@ impl Mailbox {
         if self.is_scan(number) {
             return SCAN_SUBJECT.into();
         }
-        format!("{} {}", self.letter(number).topic(), self.reference(number))
+        let topic = if number < self.size { self.letter(number).topic() } else { "New".into() };
+        format!("{topic} {}", self.reference(number))
     }
 
     /// A mail every ten minutes. Each mailbox has a second of its own, so that a merged list has no ties.

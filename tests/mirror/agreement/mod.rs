@@ -58,7 +58,6 @@ fn run(mut home: Home, address: &'static str, mut other: impl OtherClient) {
     (0..24).for_each(|_| other.deliver(&post.next(&mut rng), &mut rng));
 
     let truth_home = unmirrored(&home);
-    let truth = truth_home.serve();
     home.set("MAILBAY_MIRROR", true);
     let (following, reading) = (Link::new(&home, address), Link::new(&home, address));
     let mut follower = following.start_following(&home);
@@ -92,7 +91,8 @@ fn run(mut home: Home, address: &'static str, mut other: impl OtherClient) {
         eventually(|| catch_up() && mirrors(&follower)[0]["state"] == "current");
 
         let reader = Client::connect(reading.command(&home, "serve"), Era::Handshake);
-        assert_agreement(&reader, &truth, &post::searches(&mut rng));
+        // A new process, since one without a mirror trusts Gmail's labels for some minutes.
+        assert_agreement(&reader, &truth_home.serve(), &post::searches(&mut rng));
         assert_eq!(reading.proxy.traffic().connections, 0, "the server was asked\n{}", follower.log());
     }
 }
