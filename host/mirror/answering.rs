@@ -129,6 +129,10 @@ impl Mirror {
         let look = self.shared.file.read(move |copies| {
             let usable = |coverage: &Coverage| coverage.is_filled() && (bears_gaps || !coverage.has_gaps());
             let Some(coverage) = Coverage::of(copies, &need)?.filter(usable) else { return Ok(Look::Lacking) };
+            // A folder that cannot be followed is a gap in the whole, but by itself it is only old.
+            if !matches!(need, Need::Everything) && coverage.scopes.iter().any(|scope| scope.trouble.is_some()) {
+                return Ok(Look::Lacking);
+            }
             if !coverage.is_current(freshness) {
                 return Ok(Look::Behind(coverage));
             }
