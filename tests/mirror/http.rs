@@ -5,6 +5,7 @@ mod gmail;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
+use super::agreement::answers::assert_agreement;
 use super::{mirrors, serve_mirrored};
 use crate::authoring::install_jmap;
 use crate::support::*;
@@ -24,35 +25,34 @@ fn a_jmap_mirror_agrees_with_cyrus_after_changes() {
     ann.command(&format!("UID COPY {} Kunder", uids[0]));
     ann.command(&format!("UID COPY {} Orders", uids[0]));
     cyrus.index();
-    assert_eq!(agreed(&mut home, "ANN"), uids.len());
-    serves_other_criteria(&home.serve(), "ANN");
+    assert_eq!(agreed(&mut home), uids.len());
+    serves_other_criteria(&home.serve());
 
     ann.command(&format!("UID MOVE {} Trash", uids[1]));
     ann.command(&format!("UID STORE {} +FLAGS (\\Flagged \\Seen)", uids[2]));
     ann.command(&format!("UID STORE {},{} +FLAGS (\\Deleted)", uids[0], uids[4]));
     ann.command("EXPUNGE");
     ann.add("Kunder", &Mail::new("Fresh"));
-    assert_eq!(agreed(&mut home, "ANN"), uids.len());
+    assert_eq!(agreed(&mut home), uids.len());
 
     // The mail that is in both is then shown in the other one.
     ann.command("RENAME Orders Avtal");
-    assert_eq!(agreed(&mut home, "ANN"), uids.len());
+    assert_eq!(agreed(&mut home), uids.len());
     ann.command("DELETE Kunder");
-    assert_eq!(agreed(&mut home, "ANN"), uids.len() - 1);
+    assert_eq!(agreed(&mut home), uids.len() - 1);
 }
 
 #[test]
 fn the_demos_mirror_agrees_with_it_after_changes() {
-    let mut home = Home::demo();
-    let client = home.serve();
-    let account = client.ok("list_accounts", json!({}))["accounts"][0]["name"].as_str().unwrap().to_owned();
-    let count = agreed(&mut home, &account);
+    let mut home = Home::new();
+    let client = home.set("EMAIL_DEMO_ANN_DISPLAY_NAME", "Ann").serve();
+    let count = agreed(&mut home);
 
     for (ids, action) in [(json!(["order", "order-answer"]), "trash"), (json!(["invoice"]), "flag")] {
-        client.ok("modify_emails", json!({"account_name": account, "email_ids": ids, "action": action}));
+        client.ok("modify_emails", json!({"account_name": "ANN", "email_ids": ids, "action": action}));
     }
-    client.ok("save_draft", json!({"account_name": account, "reply_to_id": "export", "text": "Tack."}));
-    assert_eq!(agreed(&mut home, &account), count + 1);
+    client.ok("save_draft", json!({"account_name": "ANN", "reply_to_id": "export", "text": "Tack."}));
+    assert_eq!(agreed(&mut home), count + 1);
 
     let found = |filter: Value| column(&client.ok("search_emails", filter)["emails"], "id").join(" ");
     assert_eq!(found(json!({"flagged": true})), "invoice");
@@ -96,67 +96,25 @@ fn mails() -> Vec<Mail> {
 }
 
 /// On [`mails`], with no mirror.
-fn serves_other_criteria(client: &Client, account: &str) {
-    let found = |mut filter: Value| {
-        filter["account_name"] = json!(account);
-        client.ok("search_emails", filter)["emails"].take()
-    };
+fn serves_other_criteria(client: &Client) {
+    let found = |filter: Value| client.ok("search_emails", filter)["emails"].take();
     let either = found(json!({"any_of": ["furu", "bara gran"]}));
     assert_eq!(column(&either, "subject"), ["Re: Virke", "Virke"]);
     assert_eq!(column(&found(json!({"subject": "virke", "none_of": ["gran", "ek"]})), "subject"), ["Virke"]);
     assert_eq!(column(&found(json!({"subject": "virke", "not_from": "asa"})), "subject"), ["Re: Virke"; 2]);
     let id = &either[1]["id"];
-    client.ok("modify_emails", json!({"account_name": account, "email_ids": [id], "action": "flag"}));
+    client.ok("modify_emails", json!({"account_name": "ANN", "email_ids": [id], "action": "flag"}));
     assert_eq!(column(&found(json!({"flagged": true})), "subject"), ["Virke"]);
 }
 
 /// Catches the mirror up, and holds its answers to the server's. Gives the number of mails.
-#[track_caller]
-fn agreed(home: &mut Home, account: &str) -> usize {
+fn agreed(home: &mut Home) -> usize {
     let synced = home.set("MAILBAY_MIRROR", true).run(&["sync", "--json"]).ok().json();
-    let client = serve_mirrored(home);
-    let from_mirror = answers(&client, account);
+    let (mirrored, truth) = (serve_mirrored(home), home.set("MAILBAY_MIRROR", false).serve());
     // Only a mirror serves this argument.
-    client.ok("search_emails", json!({"bulk": false}));
-    let from_server = answers(&home.set("MAILBAY_MIRROR", false).serve(), account);
-    for (mirrored, served) in from_mirror.iter().zip(&from_server) {
-        assert_eq!(mirrored, served);
-    }
-    assert_eq!(from_mirror.len(), from_server.len());
+    mirrored.ok("search_emails", json!({"bulk": false}));
+    assert_eq!(mirrored.ok("list_folders", json!({})), truth.ok("list_folders", json!({})));
+    let searches = [json!({"since": "2001-01-01"}), json!({"has_attachment": true}), json!({"flagged": true})];
+    assert_agreement(&mirrored, &truth, &searches);
     synced["accounts"][0]["messages"].as_u64().unwrap() as usize
-}
-
-/// Every folder, page, count, mail and thread, each after the call that gave it.
-fn answers(client: &Client, account: &str) -> Vec<String> {
-    let mut answers = Vec::new();
-    let mut ask = |tool: &str, mut arguments: Value| {
-        arguments["account_name"] = json!(account);
-        let mut answer = client.ok(tool, arguments.clone());
-        if tool == "search_emails" {
-            answer.as_object_mut().unwrap().remove("total");
-        }
-        answers.push(format!("{tool} {arguments}: {answer}"));
-        answer
-    };
-    let mut ids = std::collections::BTreeSet::new();
-    for folder in column(&ask("list_folders", json!({}))["folders"], "name") {
-        ask("get_unread_count", json!({"folder": folder}));
-        let mut cursor = Value::Null;
-        loop {
-            let mut page = ask("list_emails", json!({"folder": folder, "limit": 2, "cursor": cursor}));
-            ids.extend(column(&page["emails"], "id").into_iter().map(str::to_owned));
-            cursor = page["nextCursor"].take();
-            if cursor.is_null() {
-                break;
-            }
-        }
-    }
-    for filter in [json!({"since": "2001-01-01"}), json!({"has_attachment": true}), json!({"flagged": true})] {
-        ask("search_emails", filter);
-    }
-    for id in ids {
-        ask("get_email_detail", json!({"email_id": id, "include_attachments": true}));
-        ask("get_thread", json!({"email_id": id}));
-    }
-    answers
 }

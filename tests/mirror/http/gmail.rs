@@ -30,8 +30,8 @@ fn the_mirror_agrees_with_gmail_after_changes() {
     let (_gmail, ann, mut home) = account(PLENTY);
     let ids: Vec<_> = mails().iter().map(|mail| ann.add(mail)).collect();
     let (customers, orders) = (ann.create_label("Kunder"), ann.create_label("Orders"));
-    assert_eq!(agreed(&mut home, "ANN"), ids.len());
-    serves_other_criteria(&home.serve(), "ANN");
+    assert_eq!(agreed(&mut home), ids.len());
+    serves_other_criteria(&home.serve());
 
     ann.set_labels(&ids[0], &["TRASH", &customers]);
     ann.set_labels(&ids[1], &["TRASH", "UNREAD"]);
@@ -43,10 +43,10 @@ fn the_mirror_agrees_with_gmail_after_changes() {
         ann.add_raw(Mail::new("Fresh").bytes(), labels, Timestamp::now());
     }
     ann.rename_label(&orders, "Beställningar");
-    assert_eq!(agreed(&mut home, "ANN"), ids.len() + 2);
+    assert_eq!(agreed(&mut home), ids.len() + 2);
 
     ann.delete_label(&customers);
-    assert_eq!(agreed(&mut home, "ANN"), ids.len() + 2);
+    assert_eq!(agreed(&mut home), ids.len() + 2);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn expired_history_fetches_no_mail_again() {
     gmail.forget_requests();
     sync(&mut home);
     assert_eq!((fetched(&gmail), gmail.count(&format!("{fresh}?format=raw"))), (1, 1));
-    assert_eq!(agreed(&mut home, "ANN"), ids.len());
+    assert_eq!(agreed(&mut home), ids.len());
 }
 
 #[test]
