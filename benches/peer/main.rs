@@ -92,7 +92,7 @@ fn main() {
         million::measure(&world, &mut million);
     }
 
-    let mirror_groups = [Notmuch, Fill, List, Search, Arrival, Idle];
+    let mirror_groups = [Fill, List, Search, Arrival, Idle];
     for (table, groups) in [(&off, &[Unmirrored][..]), (&on, &mirror_groups), (&million, &[Million])] {
         table.print();
         if options.write && groups.iter().copied().all(wants) {

@@ -1,11 +1,10 @@
 //! `mailbay plugin new`, from an empty folder to a plugin in service.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::support::{Home, Output, column, guests};
+use crate::support::{Home, column, guests};
 
 const MANUAL: &str = include_str!("../../docs/plugins.md");
 
@@ -14,7 +13,7 @@ fn a_new_workflow_reaches_a_connected_client_without_a_grant() {
     let home = Home::new();
     home.write("Cargo.toml", "[workspace]\nmembers = []\n");
     home.run(&["plugin", "new", "hello", "--kind", "workflow"]).ok().says("cargo build --release");
-    let component = build(&home, "hello");
+    let component = guests::build_project(&home, "hello");
     home.run(&["plugin", "test", component.to_str().unwrap()])
         .ok()
         .says("Hello, example!")
@@ -34,7 +33,7 @@ fn a_new_workflow_reaches_a_connected_client_without_a_grant() {
 fn a_new_provider_passes_the_suite_until_it_is_broken() {
     let mut home = Home::new();
     home.run(&["plugin", "new", "postbox", "--kind", "provider"]).ok();
-    let component = build(&home, "postbox");
+    let component = guests::build_project(&home, "postbox");
     let test = ["plugin", "test", component.to_str().unwrap()];
     home.run(&test).ok().says("ok    paging").says("\n14 passed, 0 failed, 13 skipped");
 
@@ -46,7 +45,7 @@ fn a_new_provider_passes_the_suite_until_it_is_broken() {
     let source = fs::read_to_string(home.path().join("postbox/src/lib.rs")).unwrap();
     let source = source.replace("query.page(matches)", "Query { after: None, ..query }.page(matches)");
     home.write("postbox/src/lib.rs", source.replace("self.arrival < *moment", "self.arrival <= *moment"));
-    build(&home, "postbox");
+    guests::build_project(&home, "postbox");
     home.run(&test).failed().says("FAIL  paging").says("FAIL  `since`").says("\n12 passed, 2 failed");
 }
 
@@ -77,20 +76,10 @@ fn the_manuals_examples_are_built() {
     let home = Home::new();
     home.run(&["plugin", "new", "senders"]).ok();
     home.write("senders/src/lib.rs", senders);
-    let component = build(&home, "senders");
+    let component = guests::build_project(&home, "senders");
 
     home.run(&["plugin", "test", component.to_str().unwrap()])
         .ok()
         .says("\n1 passed, 0 failed, 0 skipped")
         .says(".example>\":1");
-}
-
-/// Builds offline, with the versions and the profile of our own guests, so that their dependencies are reused.
-fn build(home: &Home, name: &str) -> PathBuf {
-    let project = home.path().join(name);
-    fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
-    let mut cargo = guests::cargo_build(&project);
-    cargo.args(["--offline", "--profile", "plugin", "--config", "profile.plugin.inherits = 'release'"]);
-    Output::of(&mut cargo, b"").ok();
-    guests::component("plugin", name)
 }

@@ -3,7 +3,6 @@
 mod agent;
 
 use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use serde_json::json;
@@ -26,12 +25,7 @@ fn build(name: &str, source: &str) -> Vec<u8> {
     let home = Home::new();
     home.run(&["plugin", "new", name]).ok();
     home.write(&format!("{name}/src/lib.rs"), source);
-    let project = home.path().join(name);
-    fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
-    let mut cargo = guests::cargo_build(&project);
-    cargo.args(["--offline", "--profile", "plugin", "--config", "profile.plugin.inherits = 'release'"]);
-    Output::of(&mut cargo, b"").ok();
-    fs::read(guests::component("plugin", name)).unwrap()
+    fs::read(guests::build_project(&home, name)).unwrap()
 }
 
 /// A mirrored account, with both workflows allowed and neither listed.

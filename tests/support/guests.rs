@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
-use super::Output;
+use super::{Home, Output};
 
 const TARGET: &str = "wasm32-wasip2";
 const PROFILE: &str = env!("MAILBAY_GUESTS_PROFILE");
@@ -20,6 +20,16 @@ pub fn build(package: &str) -> PathBuf {
         built.insert(package.into());
     }
     component(PROFILE, package)
+}
+
+/// Builds offline, with the versions and the profile of our own guests, so that their dependencies are reused.
+pub fn build_project(home: &Home, name: &str) -> PathBuf {
+    let project = home.path().join(name);
+    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
+    let mut cargo = cargo_build(&project);
+    cargo.args(["--offline", "--profile", "plugin", "--config", "profile.plugin.inherits = 'release'"]);
+    Output::of(&mut cargo, b"").ok();
+    component("plugin", name)
 }
 
 /// `cargo build` for the guests' target, into the folder that all tests share.

@@ -76,7 +76,11 @@ impl Service {
                 None
             };
             match outcome {
-                Some(Ok((_, text))) => {
+                Some(Ok((message, text))) => {
+                    // A large mail may have come without the text that its snippet is made of.
+                    if entry.summary.snippet.is_empty() {
+                        entry.summary.snippet = message.mail.snippet(None);
+                    }
                     (entry.text, entry.is_cut) = piece(&text.plain, 0, COMPARED_CHARS);
                     entry.warnings.extend(text.warnings);
                 }
