@@ -113,7 +113,11 @@ impl Request {
             total: is_search.then_some((hits.total.min(MAX_TOTAL), hits.total > MAX_TOTAL || horizon.is_some())),
             near_words: if is_search && hits.total == 0 { copies.near_words(&terms)? } else { Vec::new() },
             horizon: horizon.filter(|_| !hits.more && !view.is_last_resort),
-            warnings: hits.warnings,
+            warnings: hits
+                .warnings
+                .into_iter()
+                .chain(copies.progress()?.warning.filter(|_| view.folder.is_none()))
+                .collect(),
             is_cut_short: false,
             found,
         })

@@ -11,6 +11,7 @@ pub struct Progress {
     pub outlined_at: Option<i64>,
     pub trouble: Option<String>,
     pub rebuilt: Option<String>,
+    pub warning: Option<String>,
 }
 
 #[derive(Clone)]
@@ -42,8 +43,14 @@ pub struct Place {
 
 impl Copies<'_> {
     pub fn progress(&self) -> Outcome<Progress> {
-        self.0.prepare_cached("SELECT days, outlined_at, trouble, rebuilt FROM about")?.query_row([], |row| {
-            Ok(Progress { days: row.get(0)?, outlined_at: row.get(1)?, trouble: row.get(2)?, rebuilt: row.get(3)? })
+        self.0.prepare_cached("SELECT days, outlined_at, trouble, rebuilt, warning FROM about")?.query_row([], |row| {
+            Ok(Progress {
+                days: row.get(0)?,
+                outlined_at: row.get(1)?,
+                trouble: row.get(2)?,
+                rebuilt: row.get(3)?,
+                warning: row.get(4)?,
+            })
         })
     }
 
@@ -98,7 +105,11 @@ impl Copies<'_> {
         if self.progress()?.outlined_at.is_some_and(|latest| (at + 1..=now).contains(&latest)) {
             return Ok(());
         }
-        self.execute("UPDATE about SET outlined_at = ?, numeric_ids = ?", params![at, outline.numeric_ids])?;
+        let warning = outline.extras.iter().find(|(name, _)| name == "warning").map(|(_, text)| note(text));
+        self.execute(
+            "UPDATE about SET outlined_at = ?, numeric_ids = ?, warning = ?",
+            params![at, outline.numeric_ids, warning],
+        )?;
         self.execute("UPDATE scopes SET rank = -1", [])?;
         for (scope, rank) in outline.scopes.iter().zip(0_i64..) {
             let add = "INSERT INTO scopes (key, rank) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET rank = ?2";

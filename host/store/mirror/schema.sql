@@ -6,6 +6,7 @@ CREATE TABLE about (
     days        INTEGER,                    -- How far back it goes. NULL is all the way.
     numeric_ids INTEGER NOT NULL DEFAULT 0,
     outlined_at INTEGER,                    -- When the folders were last asked for.
+    warning     TEXT,                       -- What the provider says that a search of everything leaves out.
     trouble     TEXT,                       -- Why the last try to follow failed.
     rebuilt     TEXT                        -- What was wrong with the file before this one.
 );
