@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::answering::gaps;
 use super::catching_up::Work;
-use super::coverage::Freshness;
+use super::coverage::{Coverage, Freshness, Need};
 use super::{Lead, Mirror};
 use crate::accounts::Lane;
 use crate::error::{Error, Kind, Result};
@@ -62,7 +63,7 @@ impl Mirror {
         }
     }
 
-    /// Takes in all that has happened up to now.
+    /// Takes in all that has happened up to now. It is an error if a folder or a mail could not be had.
     pub async fn sync(&self) -> Result<()> {
         let (mut follower, mut lead) = (Follower { due_since: now() - 1, ..Follower::new(self) }, None);
         let sync = async {
@@ -80,7 +81,12 @@ impl Mirror {
         if let Err(error) = &outcome {
             self.note_failure(error).await;
         }
-        outcome.map_err(|error| error.concerning(self.account.tag()))
+        let gaps = self.shared.file.read(|copies| match Coverage::of(copies, &Need::Everything)? {
+            Some(coverage) => gaps(copies, &coverage),
+            None => Ok(None),
+        });
+        let whole = async { outcome.and(gaps.await)?.map_or(Ok(()), |gaps| Err(Error::other(gaps))) };
+        whole.await.map_err(|error| error.concerning(self.account.tag()))
     }
 
     /// From now on nobody takes the mirror for current, even if nothing can be written to it.

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{BOB, Office, letter, limit};
+use super::{BOB, Office, letter};
+use crate::support::limits::limit;
 use crate::support::*;
 
 #[test]

@@ -68,12 +68,7 @@ impl Office {
 
     /// A server that [`fill_disk`] can be used on.
     fn serve_on_a_small_disk(&self) -> Client {
-        let serve = self.home.command(&["serve"]);
-        let mut shell = std::process::Command::new("/bin/sh");
-        shell.env_clear().envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        // The limit on file size would otherwise kill it, which a full disk does not.
-        shell.current_dir(self.home.path()).args(["-c", "trap '' XFSZ; exec \"$0\" serve"]).arg(serve.get_program());
-        Client::connect(shell, Era::Handshake)
+        Client::connect(limits::on_a_disk_of("unlimited", &self.home, "serve"), Era::Handshake)
     }
 
     fn statuses(&self) -> Vec<String> {
@@ -91,9 +86,5 @@ fn letter(changes: Value) -> Value {
 
 /// From now on the server can write to no file.
 fn fill_disk(client: &Client) {
-    limit(client, "--fsize=0:");
-}
-
-fn limit(client: &Client, option: &str) {
-    Output::of(std::process::Command::new("prlimit").args([option, "--pid", &client.pid().to_string()]), b"").ok();
+    limits::set_room(client, "0");
 }

@@ -13,6 +13,7 @@ pub mod gmail;
 pub mod guests;
 pub mod home;
 pub mod imap;
+pub mod limits;
 pub mod mail;
 pub mod model;
 pub mod proxy;

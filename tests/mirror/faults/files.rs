@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::json;
 
 use super::{Office, is_current, subjects};
+use crate::support::limits::{on_a_disk_of, set_room};
 use crate::support::*;
 
 const PAGE: usize = 4096;
@@ -136,18 +136,4 @@ fn edit(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = fs::read(file).unwrap();
     change(&mut bytes);
     fs::write(file, bytes).unwrap();
-}
-
-/// The limit on file size would kill the process, which a full disk does not, so its signal is ignored.
-fn on_a_disk_of(bytes: &str, home: &Home, command: &str) -> Command {
-    let (mailbay, mut shell) = (home.command(&[]), Command::new("/bin/sh"));
-    shell.env_clear().envs(mailbay.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    shell.current_dir(home.path()).args(["-c", "trap '' XFSZ; exec prlimit --fsize=\"$1\": \"$0\" \"$2\""]);
-    shell.arg(mailbay.get_program()).args([bytes, command]);
-    shell
-}
-
-fn set_room(client: &Client, bytes: &str) {
-    Output::of(Command::new("prlimit").args([&format!("--fsize={bytes}:"), "--pid", &client.pid().to_string()]), b"")
-        .ok();
 }

@@ -92,7 +92,7 @@ fn a_refused_or_partial_answer_removes_nothing() {
         }
         mailbox.sync();
         mailbox.proxy.rewrite(ToClient, pattern, replacement);
-        let mirror = &mailbox.home.run(&["sync", "--json"]).json()["accounts"][0];
+        let mirror = &mailbox.home.run(&["sync", "--json"]).failed().json()["accounts"][0];
         assert_eq!((&mirror["state"], &mirror["messages"]), (&json!("stale"), &json!(2)), "{mirror}");
     }
 }
