@@ -31,7 +31,7 @@ const SHARED_MAILS: u32 = 500;
 struct Follower<'a> {
     work: Work<'a>,
     has_push: bool,
-    /// Whether it has fetched so much that the index is in many pieces.
+    /// Whether the index may have grown since it was last compacted.
     is_scattered: bool,
     /// Checks from before this do not count.
     due_since: i64,
@@ -103,7 +103,7 @@ impl<'a> Follower<'a> {
         Self {
             work: Work::new(mirror, Lane::Following, None),
             has_push,
-            is_scattered: false,
+            is_scattered: true,
             due_since: 0,
             retried_at: 0,
             busy_since: None,
@@ -132,6 +132,7 @@ impl<'a> Follower<'a> {
         let freshness = Freshness::kept(self.work.mirror.account.changed_at().max(self.due_since));
         let read = self.work.file().read(|copies| Ok((copies.progress()?, copies.scopes(None)?)));
         let (progress, mut scopes) = read.await?;
+        self.is_scattered |= scopes.iter().any(|scope| scope.is_behind);
         // News is fetched before anything else is asked, since someone may be waiting to see it.
         if let Some(inbox) =
             scopes.iter().find(|scope| scope.has_inbox && scope.is_filled && scope.is_behind && !scope.is_listing)
@@ -160,7 +161,7 @@ impl<'a> Follower<'a> {
         scopes.sort_by_key(|scope| !scope.is_filled);
         for scope in scopes.iter().filter(|scope| scope.is_behind) {
             if self.work.fetch_for(scope, MAILS_IN_A_STRETCH, STRETCH_TIME).await? {
-                self.is_scattered |= !scope.is_filled;
+                self.is_scattered = true;
                 return Ok(true);
             }
         }

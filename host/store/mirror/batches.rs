@@ -80,7 +80,10 @@ impl Copies<'_> {
     pub(super) fn note_if_filled(&self, scope: i64) -> Outcome<()> {
         let note = "UPDATE scopes SET is_filled = 1 WHERE scope = ?1 AND NOT is_filled AND NOT is_listing
                     AND checked_at NOTNULL AND NOT EXISTS (SELECT 1 FROM waiting WHERE scope = ?1 AND failure IS NULL)";
-        self.execute(note, [scope]).map(drop)
+        if self.execute(note, [scope])? > 0 {
+            self.execute("UPDATE about SET is_scattered = 1", [])?;
+        }
+        Ok(())
     }
 
     /// The next to fetch: news if there is any. Those in `taken` are on their way already.

@@ -2,6 +2,7 @@
 
 mod arrivals;
 mod batches;
+mod compacting;
 mod file;
 mod filter;
 mod mails;

@@ -158,17 +158,4 @@ impl Copies<'_> {
         let Some(oldest) = oldest else { return Ok(()) };
         self.remove_mails(&self.column("SELECT mail FROM mails WHERE mail < ?", [super::mails::first_number(oldest)])?)
     }
-
-    /// A first filling leaves the index in many pieces. Joins some, and tells whether there are more.
-    pub fn compact(&self) -> Outcome<bool> {
-        let before = self.0.total_changes();
-        self.execute("INSERT INTO search (search, rank) VALUES ('merge', -2000)", [])?;
-        self.execute("INSERT INTO word_parts (word_parts, rank) VALUES ('merge', -2000)", [])?;
-        // Each command counts as one change by itself.
-        let has_worked = self.0.total_changes() - before > 3;
-        if !has_worked {
-            self.rows("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
-        }
-        Ok(has_worked)
-    }
 }

@@ -5,6 +5,7 @@ CREATE TABLE about (
     mailbox     TEXT NOT NULL,
     days        INTEGER,                    -- How far back it goes. NULL is all the way.
     numeric_ids INTEGER NOT NULL DEFAULT 0,
+    is_scattered INTEGER NOT NULL DEFAULT 0, -- Whether the index is to be joined into one piece.
     outlined_at INTEGER,                    -- When the folders were last asked for.
     warning     TEXT,                       -- What the provider says that a search of everything leaves out.
     trouble     TEXT,                       -- Why the last try to follow failed.
@@ -109,7 +110,7 @@ CREATE VIRTUAL TABLE search USING fts5 (
     subject, sender, recipients, files, body, quoted,
     content = '', contentless_delete = 1, tokenize = 'ascii'
 );
-INSERT INTO search (search, rank) VALUES ('automerge', 8), ('hashsize', 8388608);
+INSERT INTO search (search, rank) VALUES ('automerge', 8), ('usermerge', 2), ('hashsize', 8388608);
 
 -- Parts of words are looked up among the words, which are far fewer than the mails that hold them.
 CREATE TABLE words (
