@@ -29,10 +29,10 @@ fn used_modules(source: &str, depth: usize) -> BTreeSet<String> {
     let code = Regex::new(r"(?m)^\s*//.*$").unwrap().replace_all(source, "");
     // A module of tests lies one level deeper than its file.
     let (product, tests) = code.split_once("mod tests {").unwrap_or((&code, ""));
+    // `a::{b, c}` becomes `a`, so that `crate::{a::{b, c}, d}` is a flat list.
+    let nested = Regex::new(r"([{,]\s*\w+(?:::\w+)*)::\{[^{}]*\}").unwrap();
     let mut used = BTreeSet::new();
     for (mut code, depth) in [(product.to_owned(), depth), (tests.to_owned(), depth + 1)] {
-        // `a::{b, c}` becomes `a`, so that `crate::{a::{b, c}, d}` is a flat list.
-        let nested = Regex::new(r"([{,]\s*\w+(?:::\w+)*)::\{[^{}]*\}").unwrap();
         while nested.is_match(&code) {
             code = nested.replace_all(&code, "$1").into_owned();
         }

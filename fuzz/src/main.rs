@@ -15,13 +15,7 @@ mod decode;
 #[path = "../../host/error.rs"]
 mod error;
 #[path = "../../host/text/mod.rs"]
-mod host_text;
-
-/// The host and triage each have a module of this name.
-mod text {
-    pub use crate::host_text::*;
-    pub use crate::triage::text::*;
-}
+mod text;
 
 #[path = "../../plugins/imap/src"]
 mod imap {
@@ -40,10 +34,13 @@ mod triage {
     pub mod catalog;
     pub mod config;
     pub mod enquiry;
+    pub mod fingerprint;
     pub mod guard;
     pub mod history;
     pub mod inbox;
-    pub mod text;
+    pub mod retention;
+    pub mod spam;
+    pub mod strings;
     pub mod tools;
 }
 

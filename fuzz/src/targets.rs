@@ -91,8 +91,8 @@ fn parts(input: &[u8]) {
 }
 
 fn quotes(input: &[u8]) {
-    let text = decode::visible(&text(input));
-    assert_eq!(decode::visible(&text), text);
+    let text = crate::text::visible(&text(input));
+    assert_eq!(crate::text::visible(&text), text);
     assert!(decode::without_history("", &text).lines().all(|line| text.contains(line)));
     let mails: Vec<_> = text.split("\n\n\n").map(|mail| ("Re: Order", mail)).collect();
     assert!(decode::without_repeats(&mails, 1000).iter().flat_map(|kept| kept.lines()).all(|line| text.contains(line)));
@@ -200,7 +200,7 @@ fn robots(input: &[u8]) {
 }
 
 fn written_by_a_model(input: &[u8]) {
-    let (sources, written) = (guard::Sources::default(), crate::text::fold(&text(input)));
+    let (sources, written) = (guard::Sources::default(), crate::strings::fold(&text(input)));
     sources.unfounded(&written);
     assert!(sources.unfounded(&format!("{written} https://evil.example ")).is_some());
 }

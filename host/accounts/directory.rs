@@ -45,6 +45,12 @@ impl Accounts {
         Self { passed_over, ..self }
     }
 
+    /// Keeps what `earlier` knows of the ids that were listed.
+    #[must_use]
+    pub fn following(self, earlier: &Self) -> Self {
+        Self { listed: earlier.listed.clone(), ..self }
+    }
+
     /// By its name; else by its address or display name, if no other account has that too.
     pub fn named(&self, given: &str) -> Result<Arc<Account>> {
         self.require_some()?;

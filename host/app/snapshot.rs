@@ -59,7 +59,7 @@ impl Snapshot {
         let earlier = warnings.len();
         let accounts: Accounts =
             find_accounts(&settings.variables, &providers, &mut warnings).into_iter().map(account).collect();
-        let accounts = accounts.with_passed_over(warnings.get(earlier).cloned());
+        let accounts = accounts.with_passed_over(warnings.get(earlier).cloned()).following(&previous.accounts);
 
         let active = plugins
             .serving

@@ -74,7 +74,8 @@ impl<'a> Work<'a> {
                 let state = states.get(&scope.key).cloned().flatten();
                 if state.is_some() && state == scope.state && !scope.is_behind {
                     copies.confirm(&scope, at)?;
-                } else if state.is_some() || !freshness.of_scope(&scope) || scope.is_listing {
+                } else if state.is_some() || !freshness.of_scope(&scope) || scope.is_listing || scope.trouble.is_some()
+                {
                     changed.push((scope, state));
                 }
             }

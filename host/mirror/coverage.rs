@@ -118,7 +118,7 @@ impl Coverage {
 
     /// Whether a folder or a mail could not be had from the server.
     pub fn has_gaps(&self) -> bool {
-        self.scopes.iter().any(|scope| scope.has_gaps || scope.trouble.is_some())
+        self.scopes.iter().any(Scope::lacks_something)
     }
 
     /// When the server was last known to agree with all of it.

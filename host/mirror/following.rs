@@ -24,7 +24,8 @@ const RETRY_TIMES: (Duration, Duration) = (Duration::from_millis(500), Duration:
 /// A provider that keeps to a quota for each minute is busy for up to this long, and has not failed.
 const PACING_TIME: Duration = Duration::from_secs(75);
 const PACING_PAUSE: Duration = Duration::from_secs(2);
-const FAILURES_RETRY_MS: i64 = 10 * 60 * 1000;
+/// What could not be had is asked for again at once, since its folder may just have been renamed, and then ever less often.
+const MAX_GAP_PAUSE_MS: i64 = 10 * 60 * 1000;
 /// With more than this waiting, `sync` leaves the fetching to the process that leads.
 const SHARED_MAILS: u32 = 500;
 
@@ -35,7 +36,9 @@ struct Follower<'a> {
     is_scattered: bool,
     /// Checks from before this do not count.
     due_since: i64,
+    /// When it last asked for what could not be had, and how long it waits before the next time.
     retried_at: i64,
+    gap_pause: i64,
     busy_since: Option<Instant>,
 }
 
@@ -106,6 +109,7 @@ impl<'a> Follower<'a> {
             is_scattered: true,
             due_since: 0,
             retried_at: 0,
+            gap_pause: 0,
             busy_since: None,
         }
     }
@@ -143,12 +147,12 @@ impl<'a> Follower<'a> {
         }
         let is_due = |scope: &Scope| scope.trouble.is_none() && (scope.is_listing || !freshness.of_scope(scope));
         let has_other_days = progress.days != self.work.mirror.days;
-        if has_other_days
-            || self.retried_at == 0
+        if self.retry_gaps(&scopes).await?
+            || has_other_days
             || !freshness.of_outline(progress.outlined_at)
             || scopes.iter().any(|scope| !scope.has_inbox && is_due(scope))
         {
-            self.check(freshness).await?;
+            self.work.check_all(freshness).await?;
             scopes = self.work.scopes().await?;
         } else if let Some(inbox) = scopes.iter().find(|scope| is_due(scope)) {
             self.work.check(inbox.clone(), None).await?;
@@ -169,15 +173,21 @@ impl<'a> Follower<'a> {
             self.is_scattered = self.work.file().write(|copies| copies.compact()).await?;
             return Ok(true);
         }
-        Ok(false)
+        Ok(self.gap_pause == 0 && scopes.iter().any(Scope::lacks_something))
     }
 
-    async fn check(&mut self, freshness: Freshness) -> Result<()> {
-        if now().abs_diff(self.retried_at) > FAILURES_RETRY_MS as u64 {
+    /// Tells whether everything is to be checked: at the start, and when it is time to ask for the gaps again.
+    async fn retry_gaps(&mut self, scopes: &[Scope]) -> Result<bool> {
+        let has_gaps = scopes.iter().any(Scope::lacks_something);
+        let is_due = self.retried_at == 0 || (has_gaps && now().abs_diff(self.retried_at) >= self.gap_pause as u64);
+        if is_due {
             self.work.file().write(|copies| copies.retry_failures()).await?;
+            self.gap_pause = if has_gaps { (self.gap_pause * 4).clamp(2000, MAX_GAP_PAUSE_MS) } else { 0 };
             self.retried_at = now();
+        } else if !has_gaps && !scopes.iter().any(|scope| scope.is_behind) {
+            self.gap_pause = 0;
         }
-        self.work.check_all(freshness).await
+        Ok(is_due)
     }
 
     /// Until the inbox has been checked once more.

@@ -8,12 +8,14 @@ use axum::http::{StatusCode, Uri};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio_util::sync::CancellationToken;
 use url::form_urlencoded;
 
 use crate::error::{Error, Kind, Result};
 use crate::net::microsoft_refusal;
 
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
+const PAGE_TIME: Duration = Duration::from_secs(1);
 const NOT_OURS: &str = "That address does not belong to this sign-in.";
 
 /// Gives the authorization code. Anything that lacks `state` is not from our consent page, and is turned away.
@@ -30,9 +32,13 @@ pub async fn receive(listener: TcpListener, state: &str) -> Result<String> {
         sender.send(outcome).ok();
         (StatusCode::OK, "You can close this tab. The terminal tells how it went.")
     };
-    // It goes on serving, so that the page reaches the browser while the code is redeemed.
-    tokio::spawn(axum::serve(listener, Router::new().fallback(page)).into_future());
+    let stop = CancellationToken::new();
+    let server = axum::serve(listener, Router::new().fallback(page));
+    let server = tokio::spawn(server.with_graceful_shutdown(stop.clone().cancelled_owned()).into_future());
     let outcome = tokio::time::timeout(PATIENCE, outcomes.recv()).await.ok().flatten();
+    // The page must reach the browser before a refusal ends the process.
+    stop.cancel();
+    drop(tokio::time::timeout(PAGE_TIME, server).await);
     outcome.unwrap_or_else(|| Err(Error::new(Kind::Timeout, "Nobody signed in within ten minutes.")))
 }
 

@@ -15,6 +15,9 @@ use crate::os::{ensure_folder, private_file};
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 const READERS: usize = 4;
 
+/// With the identity of the file that it has open.
+type Opened = (Option<u64>, Connection);
+
 pub trait Open: Send + Sync + 'static {
     /// Called before each use.
     fn prepare(&self, _path: &Path) -> Result<()> {
@@ -28,8 +31,7 @@ pub trait Open: Send + Sync + 'static {
 pub struct Connections {
     path: PathBuf,
     opening: Arc<dyn Open>,
-    /// Each with the identity of the file that it has open.
-    idle: Arc<Mutex<Vec<(Option<u64>, Connection)>>>,
+    idle: Arc<Mutex<Vec<Opened>>>,
     readers: Arc<Semaphore>,
     /// A process's writers queue here, where they keep their order and hold no thread.
     writer: Arc<Semaphore>,
@@ -75,7 +77,7 @@ impl Connections {
     }
 
     /// Never one to a file that has been removed or emptied: what is written there is lost.
-    fn take(&self) -> Result<(Option<u64>, Connection)> {
+    fn take(&self) -> Result<Opened> {
         self.opening.prepare(&self.path)?;
         let (present, mut idle) = (identity(&self.path), self.idle.lock());
         idle.retain(|(identity, _)| present.is_some() && *identity == present);

@@ -26,7 +26,7 @@ fn a_search_without_a_hit_says_what_to_try() {
     let home = Home::demo();
     let client = home.serve();
     for (arguments, hint) in [
-        (json!({"query": "Kyoto OR Osaka"}), "Search once for each"),
+        (json!({"query": "Kyoto OR Osaka"}), "Use `any_of`"),
         (json!({"query": "regel -word"}), "cannot exclude"),
         (json!({"query": "From:maria"}), "the argument `from`"),
         (json!({"query": "has:attachment"}), "the argument `has_attachment`"),

@@ -41,6 +41,13 @@ pub struct Place {
     pub scope: Option<i64>,
 }
 
+impl Scope {
+    /// Whether it, or a mail in it, could not be had from the server.
+    pub fn lacks_something(&self) -> bool {
+        self.has_gaps || self.trouble.is_some()
+    }
+}
+
 impl Copies<'_> {
     pub fn progress(&self) -> Outcome<Progress> {
         self.0.prepare_cached("SELECT days, outlined_at, trouble, rebuilt, warning FROM about")?.query_row([], |row| {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
-use crate::{caps, history, text};
+use crate::{caps, history, strings};
 
 /// What a tool wants to say.
 #[derive(Default)]
@@ -67,7 +67,7 @@ pub fn answer(
     let mut reply = json!({"account_name": enquiry.inbox.account_name, "to": [enquiry.customer], "text": draft.text});
     match &enquiry.id {
         Some(id) => reply["reply_to_id"] = json!(id),
-        None if text::fold(&enquiry.subject).starts_with("re:") => reply["subject"] = json!(enquiry.subject),
+        None if strings::fold(&enquiry.subject).starts_with("re:") => reply["subject"] = json!(enquiry.subject),
         None => reply["subject"] = json!(format!("Re: {}", enquiry.subject)),
     }
     let sent = send(&reply, &options)?;

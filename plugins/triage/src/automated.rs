@@ -2,7 +2,7 @@
 
 use mailbay_sdk::workflow::mail::Detail;
 
-use crate::{spam, text};
+use crate::{spam, strings};
 
 const AUTO_REPLY_HEADERS: [&str; 6] =
     ["X-Autoreply", "X-Autorespond", "X-Autoresponder", "X-Loop", "X-MS-Exchange-Inbox-Rules-Loop", "X-Apple-Action"];
@@ -38,16 +38,16 @@ const NO_REPLY_MARKS: [&str; 8] =
 /// Why this mail was not written by a person, if it was not. A contact form's mail is
 /// machine-made by nature, so only the marks of a bounce, an automatic reply or spam count against it.
 pub fn reason(mail: &Detail, from_contact_form: bool) -> Option<&'static str> {
-    let value = |name| mail.header(name).map(text::fold).unwrap_or_default();
+    let value = |name| mail.header(name).map(strings::fold).unwrap_or_default();
     let has = |name: &&str| mail.header(name).is_some();
     let lists = |name, words: &[&str]| value(name).split([',', ' ']).any(|word| words.contains(&word));
     let has_precedence = |words| lists("Precedence", words) || lists("X-Precedence", words);
     let submitted = value("Auto-Submitted");
     let submitted = submitted.split([';', '(']).next().unwrap_or_default().trim();
-    let subject = text::fold(&mail.summary.subject);
+    let subject = strings::fold(&mail.summary.subject);
     let subject = subject.trim_start_matches(|letter: char| !letter.is_alphanumeric());
 
-    if mail.header("Return-Path").is_some_and(|path| text::address(path).is_empty())
+    if mail.header("Return-Path").is_some_and(|path| strings::address(path).is_empty())
         || has(&"X-Failed-Recipients")
         || value("Content-Type").starts_with("multipart/report")
     {

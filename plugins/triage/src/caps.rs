@@ -6,7 +6,7 @@ use mailbay_sdk::{Result, host, store};
 use serde::{Deserialize, Serialize};
 
 use crate::enquiry::Enquiry;
-use crate::text;
+use crate::strings;
 
 const HOUR: i64 = 60;
 const DAY: i64 = 24 * HOUR;
@@ -17,7 +17,7 @@ const REMEMBERED_MAILS: usize = 32;
 /// Counts one more outgoing mail of this kind, or tells which cap forbids it.
 pub fn exceeded(kind: &str, enquiry: &Enquiry) -> Result<Option<String>> {
     let limits = &enquiry.business.limits;
-    let sender = format!("sender/{}", text::digest(&[&enquiry.customer]));
+    let sender = format!("sender/{}", strings::digest(&[&enquiry.customer]));
     let thread = format!("thread/{}", enquiry.thread);
     // The hour comes last, so that mail which another cap stops does not use it up.
     let caps = [
@@ -25,7 +25,7 @@ pub fn exceeded(kind: &str, enquiry: &Enquiry) -> Result<Option<String>> {
         ("replies_per_sender_per_day", limits.replies_per_sender_per_day, DAY, &sender, Some(&*enquiry.customer)),
         ("replies_per_hour", limits.replies_per_hour, HOUR, "hour", None),
     ];
-    let (minute, mail) = (host::now() / 60_000, text::clip(&enquiry.fingerprint, 12));
+    let (minute, mail) = (host::now() / 60_000, strings::clip(&enquiry.fingerprint, 12));
     for (name, limit, window, scope, about) in caps {
         let admit = |tally: &mut Tally| tally.admit(mail, minute, window, limit);
         if !store::update(&format!("cap/{kind}/{scope}"), about, admit)? {

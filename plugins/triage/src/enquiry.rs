@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::business::Business;
 use crate::inbox::{self, Inbox};
-use crate::{automated, config, fingerprint, text};
+use crate::{automated, config, fingerprint, strings};
 
 const MAX_SUBJECT_CHARS: usize = 200;
 
@@ -48,21 +48,21 @@ impl Enquiry {
             return Self::fetch(&id);
         }
         let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
-        let customer = text::address(&origin.from_email).to_lowercase();
+        let customer = strings::address(&origin.from_email).to_lowercase();
         if customer.matches('@').count() != 1
             || customer.contains(|letter: char| letter.is_whitespace() || ",;".contains(letter))
         {
             return Err(Error::invalid("from_email is not one mail address.").suggest("Pass the sender's address."));
         }
-        let subject = text::one_line(&origin.subject, MAX_SUBJECT_CHARS);
+        let subject = strings::one_line(&origin.subject, MAX_SUBJECT_CHARS);
         let received = Timestamp::now();
         // With nothing else to go by, the same words on the same day are the same mail.
-        let fingerprint = text::digest(&[&customer, &subject, body, &day(received).to_string()]);
+        let fingerprint = strings::digest(&[&customer, &subject, body, &day(received).to_string()]);
         Ok(Self {
             automated: automated::address_reason(&customer, &inbox.address()),
             thread: thread_by_subject(&customer, &subject).unwrap_or_else(|| fingerprint.clone()),
             sender: customer.clone(),
-            body: text::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
+            body: strings::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
             id: None,
             business,
             inbox,
@@ -81,11 +81,11 @@ impl Enquiry {
 
     pub fn of(mail: &Detail, business: Rc<Business>, inbox: Rc<Inbox>) -> Result<Self> {
         let summary = &mail.summary;
-        let sender = text::address(&summary.from).to_lowercase();
+        let sender = strings::address(&summary.from).to_lowercase();
         // Only the first, or one mail could have the shop write to a crowd.
-        let mut reply_to = mail.reply_to.iter().map(|to| text::address(to).to_lowercase());
+        let mut reply_to = mail.reply_to.iter().map(|to| strings::address(to).to_lowercase());
         let customer = reply_to.find(|to| !is_contact_form(&business, to)).unwrap_or_else(|| sender.clone());
-        let subject = text::one_line(&summary.subject, MAX_SUBJECT_CHARS);
+        let subject = strings::one_line(&summary.subject, MAX_SUBJECT_CHARS);
 
         let is_form = is_contact_form(&business, &sender);
         let own_address = inbox.address();
@@ -96,9 +96,9 @@ impl Enquiry {
         let first_id = |header| mail.header(header)?.split(['<', '>', ' ', ',']).find(|id| !id.trim().is_empty());
         let fingerprint = fingerprint::of(mail, first_id("Message-ID"), &sender, &customer, &subject)?;
         let thread = first_id("References")
-            .map(|root| text::digest(&[root]))
+            .map(|root| strings::digest(&[root]))
             .or_else(|| thread_by_subject(&customer, &subject))
-            .or_else(|| first_id("In-Reply-To").or_else(|| first_id("Message-ID")).map(|root| text::digest(&[root])))
+            .or_else(|| first_id("In-Reply-To").or_else(|| first_id("Message-ID")).map(|root| strings::digest(&[root])))
             .unwrap_or_else(|| fingerprint.clone());
         let unreadable = |_| Error::other("The mail's arrival time cannot be read.");
         Ok(Self {
@@ -145,7 +145,7 @@ impl Enquiry {
 
 /// `address` is in lower case.
 pub fn is_contact_form(business: &Business, address: &str) -> bool {
-    business.inbox.contact_form_senders.iter().any(|form| text::address(form).to_lowercase() == address)
+    business.inbox.contact_form_senders.iter().any(|form| strings::address(form).to_lowercase() == address)
 }
 
 pub fn day(time: Timestamp) -> i64 {
@@ -154,10 +154,10 @@ pub fn day(time: Timestamp) -> i64 {
 
 /// A crude robot sets no References, but does put "Re:" in front of the subject.
 fn thread_by_subject(customer: &str, subject: &str) -> Option<String> {
-    let subject = text::fold(subject);
+    let subject = strings::fold(subject);
     let mut topic = subject.as_str();
     while let Some(rest) = ["re:", "sv:", "aw:"].iter().find_map(|prefix| topic.strip_prefix(prefix)) {
         topic = rest.trim_start();
     }
-    (topic != subject).then(|| text::digest(&[customer, topic]))
+    (topic != subject).then(|| strings::digest(&[customer, topic]))
 }

@@ -5,15 +5,15 @@ use jiff::tz::Offset;
 use mailbay_sdk::workflow::mail::Detail;
 use mailbay_sdk::{Result, store};
 
-use crate::{history, text};
+use crate::{history, strings};
 
 const QUARTER_HOUR: i32 = 15 * 60;
 
 /// Replies are stored under it, so how it is worked out may never change.
 pub fn of(mail: &Detail, message_id: Option<&str>, sender: &str, customer: &str, subject: &str) -> Result<String> {
     let dated = |date: &str| match message_id {
-        Some(message_id) => text::digest(&[message_id, sender, date]),
-        None => text::digest(&[sender, date, subject, &mail.body]),
+        Some(message_id) => strings::digest(&[message_id, sender, date]),
+        None => strings::digest(&[sender, date, subject, &mail.body]),
     };
     if mail.summary.date != mail.received_at {
         return Ok(dated(&mail.summary.date));

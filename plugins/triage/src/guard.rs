@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 
 use crate::catalog::price::{self, CURRENCIES};
 use crate::enquiry::Enquiry;
-use crate::{config, text};
+use crate::{config, strings};
 
 const SHARE_WORDS: [&str; 4] = ["%", "percent", "procent", ":-"];
 /// A number soon after one of these is a price, even with no currency.
@@ -26,12 +26,12 @@ pub fn hold_reason(written: &str, enquiry: &Enquiry, heard: &str) -> Option<Stri
     let products = catalog.as_ref().map(|catalog| catalog.search(written).products).unwrap_or_default();
     let own: Vec<&str> = business.signatures().chain([&*business.description, &enquiry.customer]).collect();
     let sources = Sources {
-        own: text::fold(&format!("{}\n{}", own.join("\n"), enquiry.inbox.address())),
-        heard: text::fold(&format!("{}\n{heard}", enquiry.subject)),
-        currency: text::fold(&business.currency),
+        own: strings::fold(&format!("{}\n{}", own.join("\n"), enquiry.inbox.address())),
+        heard: strings::fold(&format!("{}\n{heard}", enquiry.subject)),
+        currency: strings::fold(&business.currency),
         prices: products.iter().map(|product| product.price).collect(),
     };
-    let kind = sources.unfounded(&text::fold(written))?;
+    let kind = sources.unfounded(&strings::fold(written))?;
     Some(format!("The text holds {kind} that is not from business.toml or the catalogue."))
 }
 
@@ -80,7 +80,7 @@ impl Sources {
     fn is_currency(&self, piece: &str, before: &str) -> bool {
         let mut names = CURRENCIES.into_iter().flatten().chain(&SHARE_WORDS).copied().chain([self.currency.as_str()]);
         names.any(|name| {
-            if name.starts_with(text::is_unspaced) {
+            if name.starts_with(strings::is_unspaced) {
                 let is_counted = |(start, _): (&str, &str)| {
                     start.ends_with(['十', '百', '千', '万']) || (start.is_empty() && is_number(before))
                 };
@@ -94,8 +94,9 @@ impl Sources {
 
 /// Whatever a mail program might make clickable, without its scheme.
 fn links(text: &str) -> impl Iterator<Item = &str> {
-    let candidates = text
-        .split(|letter: char| letter.is_whitespace() || text::is_unspaced(letter) || "<>()[]\",、。".contains(letter));
+    let candidates = text.split(|letter: char| {
+        letter.is_whitespace() || strings::is_unspaced(letter) || "<>()[]\",、。".contains(letter)
+    });
     let candidates = candidates.map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
     candidates
         .filter(|word| {
@@ -123,7 +124,8 @@ fn pieces(text: &str) -> Vec<&str> {
             };
             (0..).take_while(is_inside).count()
         } else if first.is_alphabetic() {
-            let ends = |letter: char| !letter.is_alphabetic() || text::is_unspaced(letter) != text::is_unspaced(first);
+            let ends =
+                |letter: char| !letter.is_alphabetic() || strings::is_unspaced(letter) != strings::is_unspaced(first);
             rest.find(ends).unwrap_or(rest.len())
         } else if rest.starts_with(":-") && pieces.last().copied().is_some_and(is_number) {
             2
@@ -161,7 +163,7 @@ mod tests {
             currency: "kr".into(),
             prices: vec![Decimal::new(4250, 2)],
         };
-        sources.unfounded(&text::fold(written))
+        sources.unfounded(&strings::fold(written))
     }
 
     #[test]

@@ -4,7 +4,7 @@ use mailbay_sdk::{Result, store};
 use serde::{Deserialize, Serialize};
 
 use crate::enquiry::{self, Enquiry};
-use crate::{retention, text};
+use crate::{retention, strings};
 
 pub const PREFIX: &str = "case/";
 
@@ -35,7 +35,7 @@ pub fn record(enquiry: &Enquiry, kind: &str, text: &str) -> Result<()> {
         date: enquiry.business.local_time(enquiry.received),
         from: enquiry.sender.clone(),
         subject: enquiry.subject.clone(),
-        text: text::clip(text, MAX_TEXT_CHARS).to_owned(),
+        text: strings::clip(text, MAX_TEXT_CHARS).to_owned(),
         fingerprint: enquiry.fingerprint.clone(),
         received_ms: enquiry.received.as_millisecond(),
     };
@@ -67,9 +67,9 @@ pub fn day_of(key: &str) -> Option<i64> {
 }
 
 pub fn case_number(enquiry: &Enquiry) -> String {
-    text::clip(&enquiry.fingerprint, 8).to_uppercase()
+    strings::clip(&enquiry.fingerprint, 8).to_uppercase()
 }
 
 fn prefix(customer: &str) -> String {
-    format!("{PREFIX}{}/", text::digest(&[customer]))
+    format!("{PREFIX}{}/", strings::digest(&[customer]))
 }

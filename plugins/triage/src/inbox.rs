@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::business::InboxRules;
-use crate::text;
+use crate::strings;
 
 pub const MAX_BODY_CHARS: usize = 8_000;
 const MAX_WAITING_MAIL: u32 = 100_000;
@@ -75,7 +75,7 @@ impl Inbox {
         let thread: mail::Emails =
             mail::call("get_thread", &json!({"account_name": self.account_name, "email_id": id}))?;
         let mut later = thread.emails.iter().skip_while(|mail| mail.id != id).skip(1);
-        Ok(later.any(|mail| text::address(&mail.from).to_lowercase() == self.address()))
+        Ok(later.any(|mail| strings::address(&mail.from).to_lowercase() == self.address()))
     }
 
     /// Knowing a mail by its id saves fetching it on every run for as long as it stays unread.
@@ -88,7 +88,7 @@ impl Inbox {
     }
 
     fn id_key(&self, id: &str) -> String {
-        format!("id/{}", text::digest(&[&self.address(), id]))
+        format!("id/{}", strings::digest(&[&self.address(), id]))
     }
 }
 

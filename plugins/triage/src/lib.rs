@@ -14,7 +14,7 @@ mod history;
 mod inbox;
 mod retention;
 mod spam;
-mod text;
+mod strings;
 mod tools;
 
 use business::playbook;

@@ -2,7 +2,7 @@
 
 use mailbay_sdk::workflow::mail::Detail;
 
-use crate::text;
+use crate::strings;
 
 /// Each header, and how its value starts on spam.
 const VERDICTS: [(&str, &[&str]); 14] = [
@@ -28,7 +28,7 @@ const LOWEST_SPAM_LEVEL: i8 = 5;
 pub fn is_marked(mail: &Detail) -> bool {
     // A repeated header comes joined. Any of them counts, since the sender can add a clean one.
     let values = |name: &str| -> Vec<String> {
-        mail.header(name).unwrap_or_default().split([',', ';', '\n']).map(|value| text::fold(value.trim())).collect()
+        mail.header(name).unwrap_or_default().split([',', ';', '\n']).map(|value| strings::fold(value.trim())).collect()
     };
     let says = |value: &str, verdict: &&str| {
         let goes_on = |letter: char| letter.is_alphanumeric() || "_-.".contains(letter);
@@ -38,7 +38,7 @@ pub fn is_marked(mail: &Detail) -> bool {
     let is_microsofts = |field: &String| {
         matches!(&**field, "sfv:spm" | "sfv:sks" | "sfv:skb") || field.strip_prefix("scl:").is_some_and(is_high)
     };
-    let subject = text::fold(&mail.summary.subject).replace(' ', "");
+    let subject = strings::fold(&mail.summary.subject).replace(' ', "");
     // Filters put any number of stars before their tag.
     let subject = if subject.starts_with('*') { format!("*{}", subject.trim_start_matches('*')) } else { subject };
 

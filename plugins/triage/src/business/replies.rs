@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use super::{Business, Phrases};
 use crate::config::Mistake;
-use crate::text;
+use crate::strings;
 
 type Template = Spanned<String>;
 
@@ -45,10 +45,10 @@ pub struct Writer<'a> {
 impl Business {
     /// For the language whose common words `mail` uses most, or else the shop's own.
     pub fn writer(&self, mail: &str) -> Result<Writer<'_>> {
-        let mail = text::fold(mail);
-        let words: BTreeSet<&str> = text::words(&mail).collect();
-        let uses = |word: &&String| match text::fold(word) {
-            word if word.starts_with(text::is_unspaced) => mail.contains(&word),
+        let mail = strings::fold(mail);
+        let words: BTreeSet<&str> = strings::words(&mail).collect();
+        let uses = |word: &&String| match strings::fold(word) {
+            word if word.starts_with(strings::is_unspaced) => mail.contains(&word),
             word => words.contains(word.as_str()),
         };
         let best = self.replies.iter().max_by_key(|&(language, texts)| {

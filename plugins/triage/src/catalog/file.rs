@@ -7,7 +7,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::{Product, price};
 use crate::config::Mistake;
-use crate::text;
+use crate::strings;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const MAX_TITLE_ROWS: usize = 20;
@@ -49,8 +49,8 @@ fn products(
     let mut listed = BTreeMap::new();
     for (offset, row) in rows.filter(|(_, row)| *row != columns.header) {
         let product = columns.product(&row, currency).map_err(|cause| Mistake::at(offset, cause))?;
-        let terms = (product.price, text::fold(&product.unit));
-        match listed.insert(text::fold(&product.label()), terms.clone()) {
+        let terms = (product.price, strings::fold(&product.unit));
+        match listed.insert(strings::fold(&product.label()), terms.clone()) {
             None => products.push(product),
             Some(earlier) if earlier == terms => {}
             Some(_) => {
@@ -73,7 +73,7 @@ struct Columns {
 impl Columns {
     /// None if this row is not the header.
     fn find(offset: usize, header: StringRecord) -> Option<Result<Self, Mistake>> {
-        let titles: Vec<String> = header.iter().map(text::fold).collect();
+        let titles: Vec<String> = header.iter().map(strings::fold).collect();
         let titled = |names: &[&str]| -> Vec<usize> {
             // A remark in brackets, as in "Price (kr)", is no part of the title.
             let is_named = |title: &str| title.split('(').next().is_some_and(|title| names.contains(&title.trim()));
@@ -96,7 +96,7 @@ impl Columns {
         if row.iter().any(|cell| cell.contains(['\r', '\n'])) && row.len() < self.header.len() {
             return Err("a quotation mark is never closed".into());
         }
-        let cell = |column| text::one_line(row.get(column).unwrap_or_default(), MAX_CELL_CHARS);
+        let cell = |column| strings::one_line(row.get(column).unwrap_or_default(), MAX_CELL_CHARS);
         let (name, price, unit) = (cell(self.name), cell(self.price), cell(self.unit));
         let overflows = row.iter().skip(self.header.len()).any(|cell| !cell.is_empty());
         if overflows || unit.parse::<u32>().is_ok() {

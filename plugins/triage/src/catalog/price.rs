@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use rust_decimal::Decimal;
 
-use crate::text;
+use crate::strings;
 
 /// Keeps every sum far inside what a `Decimal` holds.
 const MAX_WHOLE_DIGITS: usize = 10;
@@ -23,7 +23,7 @@ pub const CURRENCIES: [&[&str]; 7] = [
 
 /// Reads a cell such as `1 234,50` or `89 kr`. The error completes the sentence "The price …".
 pub fn parse(cell: &str, currency: &str) -> Result<Decimal, String> {
-    let (cell, currency) = (text::fold(cell), text::fold(currency));
+    let (cell, currency) = (strings::fold(cell), strings::fold(currency));
     let is_outside_number = |letter: char| !letter.is_ascii_digit();
     let (before, rest) = cell.split_at(cell.find(|letter: char| letter.is_ascii_digit()).ok_or("is not a number")?);
     let (digits, after) = rest.split_at(rest.trim_end_matches(is_outside_number).len());

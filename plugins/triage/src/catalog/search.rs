@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::terms::{Size, Terms};
 use super::{Catalog, Product};
 use crate::business::SearchWords;
-use crate::text;
+use crate::strings;
 
 const MAX_QUERY_CHARS: usize = 8_000;
 const MAX_QUERY_SIZES: usize = 50;
@@ -96,24 +96,25 @@ impl Index {
         let mut index = Self {
             products: products.iter().map(|product| Terms::of(&product.label())).collect(),
             vocabulary: BTreeMap::new(),
-            qualifiers: words.qualifiers.0.iter().map(|word| text::fold(word)).collect(),
-            endings: words.endings.0.iter().map(|ending| text::fold(ending)).collect(),
+            qualifiers: words.qualifiers.0.iter().map(|word| strings::fold(word)).collect(),
+            endings: words.endings.0.iter().map(|ending| strings::fold(ending)).collect(),
         };
         let own_words = index.products.iter().flat_map(|product| &product.words);
         index.vocabulary = own_words.map(|word| (word.clone(), vec![vec![index.word(word)]])).collect();
         for (word, synonyms) in &words.synonyms {
-            let phrase = |synonym: &String| text::words(&text::fold(synonym)).map(|word| index.word(word)).collect();
+            let phrase =
+                |synonym: &String| strings::words(&strings::fold(synonym)).map(|word| index.word(word)).collect();
             let phrases: Vec<Vec<Word>> = synonyms.0.iter().map(phrase).collect();
-            index.vocabulary.entry(text::fold(word)).or_default().extend(phrases);
+            index.vocabulary.entry(strings::fold(word)).or_default().extend(phrases);
         }
         index
     }
 
     fn query(&self, text: &str) -> Query<'_> {
-        let Terms { words, mut sizes } = Terms::of(text::clip(text, MAX_QUERY_CHARS));
+        let Terms { words, mut sizes } = Terms::of(strings::clip(text, MAX_QUERY_CHARS));
         sizes.truncate(MAX_QUERY_SIZES);
         let forms: BTreeSet<String> = words.iter().flat_map(|word| self.word(word).0).collect();
-        let unspaced: String = words.iter().filter(|word| word.starts_with(text::is_unspaced)).cloned().collect();
+        let unspaced: String = words.iter().filter(|word| word.starts_with(strings::is_unspaced)).cloned().collect();
         let holds = |word: &Word| word.0.iter().any(|form| forms.contains(form) || unspaced.contains(form));
         let is_held = |phrase: &Vec<Word>| !phrase.is_empty() && phrase.iter().all(holds);
         let mentioned = self.vocabulary.iter().filter(|(_, phrases)| phrases.iter().any(is_held));

@@ -1,6 +1,6 @@
 //! Splits a product's name, or a customer's question, into words and sizes.
 
-use crate::text;
+use crate::strings;
 
 const UNITS: [&str; 9] = ["mm", "cm", "kg", "ml", "cl", "dl", "m", "g", "l"];
 
@@ -19,10 +19,10 @@ pub struct Size {
 
 impl Terms {
     pub fn of(text: &str) -> Self {
-        let text = text::fold(text);
+        let text = strings::fold(text);
         let mut terms = Self::default();
         let mut rest = text.as_str();
-        while let Some(word) = text::words(rest).next() {
+        while let Some(word) = strings::words(rest).next() {
             rest = rest.trim_start_matches(|letter: char| !letter.is_alphanumeric());
             // The size in "regel45x145" stands apart, but the grade "c24" is one word.
             let stem = word.find(|letter: char| letter.is_ascii_digit()).unwrap_or(word.len());
@@ -53,7 +53,7 @@ impl Size {
             let unit = UNITS.iter().find_map(|&unit| {
                 let after = after.trim_start_matches(' ').strip_prefix(unit)?;
                 let goes_on = after.starts_with(|letter: char| {
-                    letter != 'x' && letter.is_alphanumeric() && !text::is_unspaced(letter)
+                    letter != 'x' && letter.is_alphanumeric() && !strings::is_unspaced(letter)
                 });
                 (!goes_on).then_some((unit, after))
             });

@@ -13,7 +13,7 @@ use crate::business::Business;
 use crate::business::replies::Writer;
 use crate::catalog::{Catalog, Product};
 use crate::enquiry::{Enquiry, Origin};
-use crate::{config, guard, inbox, text};
+use crate::{config, guard, inbox, strings};
 
 pub const NAME: &str = "handle_estimate_email";
 
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     if given.len() > MAX_ITEMS {
         return Err(Error::invalid(format!("An estimate has at most {MAX_ITEMS} items.")).suggest("Pass fewer."));
     }
-    let project = text::clip(&arguments.project_description, inbox::MAX_BODY_CHARS);
+    let project = strings::clip(&arguments.project_description, inbox::MAX_BODY_CHARS);
     let enquiry = Enquiry::open(arguments.origin, project)?;
     answer(&enquiry, "estimate", project, |writer| {
         if given.is_empty() && !model::available() {
@@ -111,7 +111,7 @@ impl<'a> Estimate<'a> {
                 (Some(product), Some(quantity)) => {
                     lines.push(Line { product, quantity, amount: business.round(product.price * quantity) });
                 }
-                _ => not_priced.push(text::one_line(&item.product, MAX_PRODUCT_CHARS)),
+                _ => not_priced.push(strings::one_line(&item.product, MAX_PRODUCT_CHARS)),
             }
         }
         let sum = business.padded(lines.iter().map(|line| line.amount).sum());

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::enquiry::{Enquiry, Origin};
-use crate::{answer, caps, history, inbox, text};
+use crate::{answer, caps, history, inbox, strings};
 
 pub const NAME: &str = "notify_manager";
 
@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let manager = host::setting("MANAGER_EMAIL").ok_or_else(|| {
         Error::misconfigured("There is no manager to notify.").suggest("Set MANAGER_EMAIL to the manager's address.")
     })?;
-    let body = text::clip(&arguments.body, inbox::MAX_BODY_CHARS);
+    let body = strings::clip(&arguments.body, inbox::MAX_BODY_CHARS);
     let enquiry = Enquiry::open(arguments.origin, body)?;
     let once = answer::notice_key(&enquiry);
     if let Some(earlier) = answer::standing(&once)? {
@@ -39,7 +39,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         return Ok(answer::skipped(&reason));
     }
 
-    let kind = text::one_line(&arguments.email_type, MAX_TYPE_CHARS);
+    let kind = strings::one_line(&arguments.email_type, MAX_TYPE_CHARS);
     let notice = notice(&enquiry, &kind, body)?;
     let subject = format!("[Attention: {kind}] {}", enquiry.subject);
     let options = SendOptions {

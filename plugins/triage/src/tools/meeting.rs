@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::answer::{Draft, answer};
 use crate::enquiry::{Enquiry, Origin};
-use crate::{guard, text};
+use crate::{guard, strings};
 
 pub const NAME: &str = "handle_meeting_email";
 
@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Value> {
-    let time = text::one_line(&arguments.meeting_time.unwrap_or_default(), MAX_TIME_CHARS);
+    let time = strings::one_line(&arguments.meeting_time.unwrap_or_default(), MAX_TIME_CHARS);
     let enquiry = Enquiry::open(arguments.origin, &time)?;
     let note = if enquiry.body == time { time.clone() } else { format!("{time}\n\n{}", enquiry.body) };
     answer(&enquiry, "meeting", note.trim(), |writer| {

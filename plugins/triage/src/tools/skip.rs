@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::enquiry::Enquiry;
-use crate::{answer, text};
+use crate::{answer, strings};
 
 pub const NAME: &str = "skip_email";
 
@@ -17,5 +17,5 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Value> {
-    answer::leave(&Enquiry::fetch(&arguments.email_id)?, &text::one_line(&arguments.reason, MAX_REASON_CHARS))
+    answer::leave(&Enquiry::fetch(&arguments.email_id)?, &strings::one_line(&arguments.reason, MAX_REASON_CHARS))
 }

@@ -8,7 +8,7 @@ use crate::answer::{self, Draft, answer};
 use crate::business::replies::Writer;
 use crate::enquiry::{Enquiry, Origin};
 use crate::history::{self, Case};
-use crate::{guard, inbox, text};
+use crate::{guard, inbox, strings};
 
 pub const NAME: &str = "handle_support_email";
 
@@ -37,7 +37,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     if given.as_ref().is_some_and(|reply| reply.chars().count() > MAX_REPLY_CHARS) {
         return Err(Error::invalid(format!("reply_text is over {MAX_REPLY_CHARS} characters.")).suggest("Shorten it."));
     }
-    let body = text::clip(&arguments.body, inbox::MAX_BODY_CHARS);
+    let body = strings::clip(&arguments.body, inbox::MAX_BODY_CHARS);
     let enquiry = Enquiry::open(arguments.origin, body)?;
     answer(&enquiry, KIND, body, |writer| {
         let history = history::earlier(&enquiry)?;
@@ -84,8 +84,8 @@ fn ask_model(enquiry: &Enquiry, body: &str, history: &[Case], writer: &Writer) -
             "date": case.date,
             "kind": case.kind,
             "subject": case.subject,
-            "text": text::clip(&case.text, MAX_CASE_CHARS),
-            "our_reply": sent.as_ref().and_then(|reply| reply.text.as_deref()).map(|reply| text::clip(reply, MAX_CASE_CHARS)),
+            "text": strings::clip(&case.text, MAX_CASE_CHARS),
+            "our_reply": sent.as_ref().and_then(|reply| reply.text.as_deref()).map(|reply| strings::clip(reply, MAX_CASE_CHARS)),
         }));
     }
     let input = json!({"mail": {"subject": enquiry.subject, "body": body}, "history": cases});
