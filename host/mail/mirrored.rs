@@ -105,6 +105,7 @@ impl Request {
             found.push(mail);
         }
         let horizon = view.horizon.filter(|horizon| self.filter.since.is_none_or(|since| since < *horizon));
+        let left_out = if view.folder.is_none() { copies.progress()?.warning } else { None };
         Ok(Matches {
             end: found
                 .last()
@@ -113,11 +114,7 @@ impl Request {
             total: is_search.then_some((hits.total.min(MAX_TOTAL), hits.total > MAX_TOTAL || horizon.is_some())),
             near_words: if is_search && hits.total == 0 { copies.near_words(&terms)? } else { Vec::new() },
             horizon: horizon.filter(|_| !hits.more && !view.is_last_resort),
-            warnings: hits
-                .warnings
-                .into_iter()
-                .chain(copies.progress()?.warning.filter(|_| view.folder.is_none()))
-                .collect(),
+            warnings: hits.warnings.into_iter().chain(left_out).collect(),
             is_cut_short: false,
             found,
         })

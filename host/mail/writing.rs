@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::letter::Written;
+use super::summary::written;
 use super::{Service, WriteArguments};
 use crate::abi::{Draft, SendOptions, note};
 use crate::accounts::Account;
@@ -94,8 +95,7 @@ impl Service {
         let named: HashSet<_> = letter.to.iter().chain(&letter.cc).map(|named| named.address.to_lowercase()).collect();
         let blind = recipients.iter().filter(|address| !named.contains(&address.to_lowercase())).cloned().collect();
         let (from, subject) = (self.sender(account).await?, letter.subject.clone());
-        let printed = |addresses: &[Address]| addresses.iter().map(ToString::to_string).collect();
-        let addressing = Some(Addressing { from: from.to_string(), to: printed(&letter.to), cc: printed(&letter.cc) });
+        let addressing = Some(Addressing { from: from.to_string(), to: written(&letter.to), cc: written(&letter.cc) });
         let sender = from.address.clone();
         let compose = heavy::run(letter.size(), move || (Some(letter.preview()), letter.compose(&from, false)));
         let (preview, composed) = compose.await?;

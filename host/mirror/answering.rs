@@ -151,7 +151,7 @@ impl Mirror {
         let answer = self.shared.file.read(move |copies| {
             let Some(mut coverage) = Coverage::of(copies, &need)? else { return Ok(None) };
             coverage.view.is_last_resort = true;
-            let as_of = coverage.as_of().and_then(|at| Timestamp::from_second(at.div_euclid(1000)).ok());
+            let as_of = coverage.as_of();
             let Some((as_of, value)) = as_of.zip(read(copies, &coverage.view)?) else { return Ok(None) };
             let lacks = if !coverage.is_filled() || coverage.scopes.iter().any(|scope| scope.is_behind) {
                 " It is still filling, so mail is missing."

@@ -1,5 +1,7 @@
 //! Whether a mirror has all that a call needs, and has checked it lately enough.
 
+use jiff::Timestamp;
+
 use crate::os::now;
 use crate::store::mirror::{Copies, Outcome, Place, Scope};
 
@@ -122,8 +124,9 @@ impl Coverage {
     }
 
     /// When the server was last known to agree with all of it.
-    pub fn as_of(&self) -> Option<i64> {
-        self.scopes.iter().filter_map(|scope| scope.checked_at).min()
+    pub fn as_of(&self) -> Option<Timestamp> {
+        let oldest = self.scopes.iter().filter_map(|scope| scope.checked_at).min()?;
+        Timestamp::from_second(oldest.div_euclid(SECOND)).ok()
     }
 }
 

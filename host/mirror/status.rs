@@ -77,7 +77,7 @@ impl Mirror {
         let read = self.shared.file.read(move |copies| {
             ((found.messages, found.waiting), found.reason) = (copies.counts()?, copies.progress()?.trouble);
             let Some(coverage) = Coverage::of(copies, &Need::Everything)? else { return Ok(found) };
-            found.as_of = coverage.as_of().and_then(|at| Timestamp::from_second(at.div_euclid(1000)).ok());
+            found.as_of = coverage.as_of();
             found.reason = found.reason.or(gaps(copies, &coverage)?);
             if coverage.is_filled() {
                 let is_current = coverage.is_current(freshness) && !coverage.has_gaps();

@@ -50,33 +50,18 @@ impl Outbox {
 
     pub async fn reject(&self, caller: &Caller, id: &str) -> Result<Item> {
         let actor = caller.requester.to_string();
-        let reject = self.change(id, move |ledger, mut item| {
-            if item.status != Status::Rejected {
-                require(&item, &[Status::Held, Status::Failed], "rejected")?;
-                item.reject();
-                ledger.audit(&item.id, &actor, "rejected")?;
-                ledger.save(&mut item)?;
-            }
-            Ok(item)
-        });
-        reject.await
+        self.change(id, move |ledger, item| refuse(ledger, item, Item::reject, &actor, "rejected")).await
     }
 
     /// Takes back what an assistant asked for. A workflow's mail, such as an escalation, is a person's to decide on.
     pub async fn withdraw(&self, caller: &Caller, id: &str) -> Result<Item> {
         let actor = caller.requester.to_string();
-        let withdraw = self.change(id, move |ledger, mut item| {
+        let withdraw = self.change(id, move |ledger, item| {
             if ledger.trail(&item.id)?.iter().any(|line| Requester::was_workflow(&line.actor)) {
                 return Err(Error::denied(format!("A workflow queued item {}, so it cannot be withdrawn.", item.id))
                     .suggest("A person can reject it, with `mailbay outbox review`."));
             }
-            if item.status != Status::Rejected {
-                require(&item, &[Status::Held, Status::Failed], "withdrawn")?;
-                item.withdraw();
-                ledger.audit(&item.id, &actor, "withdrawn")?;
-                ledger.save(&mut item)?;
-            }
-            Ok(item)
+            refuse(ledger, item, Item::withdraw, &actor, "withdrawn")
         });
         withdraw.await
     }
@@ -165,6 +150,17 @@ impl Outbox {
             None => Ok(item),
         }
     }
+}
+
+/// Takes `step` on mail that waits. Refusing it a second time changes nothing.
+fn refuse(ledger: &Ledger, mut item: Item, step: fn(&mut Item), actor: &str, event: &str) -> Result<Item> {
+    if item.status != Status::Rejected {
+        require(&item, &[Status::Held, Status::Failed], event)?;
+        step(&mut item);
+        ledger.audit(&item.id, actor, event)?;
+        ledger.save(&mut item)?;
+    }
+    Ok(item)
 }
 
 fn require(item: &Item, statuses: &[Status], action: &str) -> Result<()> {

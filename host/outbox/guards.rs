@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::os::now;
 use crate::store::Ledger;
 
-const HOUR_MS: i64 = 60 * 60 * 1000;
+pub const HOUR_MS: i64 = 60 * 60 * 1000;
 
 /// Why the mail must wait, if it must. `asked` is a workflow's own reason.
 pub fn reason_to_hold(

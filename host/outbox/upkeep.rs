@@ -3,10 +3,9 @@
 use std::sync::atomic::Ordering;
 
 use super::Outbox;
+use super::guards::HOUR_MS;
 use crate::config::Settings;
 use crate::os::now;
-
-const HOUR_MS: i64 = 60 * 60 * 1000;
 
 impl Outbox {
     /// Drops the text that is older than `MAILBAY_KEEP_DAYS`, at most once an hour.
