@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const BUNDLED: [&str; 4] = ["demo", "gmail", "imap", "triage"];
+const BUNDLED: [&str; 7] = ["archive", "demo", "gmail", "imap", "office", "pdf", "triage"];
 const TARGET: &str = "wasm32-wasip2";
 
 /// Set for the outer build, and wrong for the guests'.

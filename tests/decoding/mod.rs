@@ -19,15 +19,15 @@ use serde_json::{Value, json};
 use crate::support::{Client, Dovecot, Home, Imap};
 
 /// One account, and a client that reads it.
-struct Inbox {
-    client: Client,
+pub struct Inbox {
+    pub client: Client,
     imap: RefCell<Imap>,
-    home: Home,
+    pub home: Home,
     _dovecot: Dovecot,
 }
 
 impl Inbox {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self::on(Dovecot::start())
     }
 
@@ -41,34 +41,34 @@ impl Inbox {
         Self::at(home, Dovecot::start())
     }
 
-    fn at(mut home: Home, dovecot: Dovecot) -> Self {
+    pub fn at(mut home: Home, dovecot: Dovecot) -> Self {
         dovecot.add_account(&mut home, "ANN", "ann@mail.test");
         Self { client: home.serve(), imap: dovecot.login("ann@mail.test").into(), home, _dovecot: dovecot }
     }
 
     /// Stores a mail that is written with `\n` for line ends.
-    fn store(&self, raw: impl AsRef<[u8]>) {
+    pub fn store(&self, raw: impl AsRef<[u8]>) {
         let lines: Vec<_> = raw.as_ref().split(|&byte| byte == b'\n').collect();
         self.imap.borrow_mut().append("INBOX", &lines.join(&b"\r\n"[..]), "", Timestamp::now());
     }
 
     /// Stores a mail, and gives its summary.
     #[track_caller]
-    fn deliver(&self, raw: impl AsRef<[u8]>) -> Value {
+    pub fn deliver(&self, raw: impl AsRef<[u8]>) -> Value {
         self.store(raw);
         self.client.ok("list_emails", json!({"limit": 1}))["emails"][0].take()
     }
 
     /// Calls a tool about one mail.
     #[track_caller]
-    fn ask(&self, tool: &str, mail: &Value, mut arguments: Value) -> Value {
+    pub fn ask(&self, tool: &str, mail: &Value, mut arguments: Value) -> Value {
         arguments["account_name"] = json!("ANN");
         arguments["email_id"] = mail["id"].clone();
         self.client.ok(tool, arguments)
     }
 
     #[track_caller]
-    fn read(&self, raw: impl AsRef<[u8]>) -> Value {
+    pub fn read(&self, raw: impl AsRef<[u8]>) -> Value {
         let summary = self.deliver(raw);
         let detail = self.ask("get_email_detail", &summary, json!({"format": "both", "include_attachments": true}));
         assert_eq!(summary["hasAttachments"], detail["hasAttachments"], "the list and the detail disagree: {detail}");
@@ -103,15 +103,15 @@ impl Inbox {
     }
 }
 
-fn part(content_type: &str, content: &str) -> String {
+pub fn part(content_type: &str, content: &str) -> String {
     format!("Content-Type: {content_type}\n\n{content}")
 }
 
-fn file(headers: &str, content: impl AsRef<[u8]>) -> String {
+pub fn file(headers: &str, content: impl AsRef<[u8]>) -> String {
     format!("{headers}\nContent-Transfer-Encoding: base64\n\n{}", base64(content))
 }
 
-fn multipart(subtype: &str, parts: &[String]) -> String {
+pub fn multipart(subtype: &str, parts: &[String]) -> String {
     let name = subtype.split(';').next().unwrap();
     let content: String = parts.iter().map(|part| format!("--{name}\n{part}\n")).collect();
     part(&format!("multipart/{subtype}; boundary={name}"), &format!("{content}--{name}--\n"))
@@ -121,10 +121,10 @@ fn base64(bytes: impl AsRef<[u8]>) -> String {
     BASE64_STANDARD.encode(bytes)
 }
 
-fn text<'a>(mail: &'a Value, field: &str) -> &'a str {
+pub fn text<'a>(mail: &'a Value, field: &str) -> &'a str {
     mail[field].as_str().unwrap_or_else(|| panic!("no {field} in {mail}"))
 }
 
-fn warns(mail: &Value, words: &str) -> bool {
+pub fn warns(mail: &Value, words: &str) -> bool {
     mail["warnings"].to_string().contains(words)
 }

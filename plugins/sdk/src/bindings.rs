@@ -77,3 +77,6 @@ exported!(tools, "export_tools", "mailbay:sdk/tools",
         export mailbay:plugin/starter@1.0.0;
     }",
     "mailbay:plugin/types@1.0.0" => types);
+exported!(extract, "export_extract", "mailbay:sdk/extract",
+    "package mailbay:sdk; world extract { export mailbay:plugin/extract@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);
