@@ -44,7 +44,8 @@ fn embed_plugins() -> Result<(), Box<dyn Error>> {
             // A copy, since a test may build the same guest again.
             let (file, built) = (format!("mailbay_{name}.wasm"), folder.join(TARGET).join(profile));
             fs::copy(built.join(&file), out_dir.join(&file))?;
-            write!(list, "({name:?}, include_bytes!({:?})),", out_dir.join(file))?;
+            let description = fs::read_to_string(format!("plugins/{name}/description.json")).ok();
+            write!(list, "({name:?}, include_bytes!({:?}), {description:?}),", out_dir.join(file))?;
         }
     }
     fs::write(out_dir.join("bundled.rs"), list + "]")?;

@@ -10,6 +10,7 @@ mod config;
 mod decode;
 mod digest;
 mod error;
+mod extract;
 mod heavy;
 mod identity;
 mod logging;

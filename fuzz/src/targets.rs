@@ -72,8 +72,7 @@ fn read_mail(content: Content) {
     mail.missing_text_parts();
     for attachment in mail.attachments() {
         assert_printable(&attachment.name_or_default());
-        mail.attachment_text(&attachment.id, &mut Vec::new());
-        mail.attachment_bytes(&attachment.id);
+        mail.attached_file(&attachment.id).inspect(|file| drop(file.text(&mut Vec::new())));
     }
 }
 

@@ -16,6 +16,7 @@ wasmtime::component::bindgen!({
             include mailbay:plugin/workflow@1.0.0;
             include mailbay:plugin/workflow-documents@1.0.0;
             include mailbay:plugin/workflow-starter@1.0.0;
+            export mailbay:plugin/extract@1.0.0;
         }",
     world: "mailbay:host/everything",
     imports: { default: async },

@@ -5,6 +5,7 @@ pub mod bindings;
 
 pub use bindings::exports::mailbay::plugin::changes::{Batch, Copied, Entry, Outline, Standing};
 pub use bindings::exports::mailbay::plugin::drafts::Draft;
+pub use bindings::exports::mailbay::plugin::extract::{File, Format, Limits, Reading};
 pub use bindings::exports::mailbay::plugin::mailbox::Profile;
 pub use bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
 pub use bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
@@ -66,5 +67,12 @@ impl Content {
                 .map(|part| part.headers.len() + part.body.as_ref().map_or(0, |body| body.bytes.len()))
                 .sum(),
         }
+    }
+}
+
+impl Format {
+    /// Its media types, and its endings with a dot in front.
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        self.media_types.iter().cloned().chain(self.endings.iter().map(|ending| format!(".{ending}")))
     }
 }

@@ -24,6 +24,8 @@ use crate::registry::{self, Library};
 use crate::runtime::Plugin;
 use crate::store::Store;
 
+const SETTLING_PATIENCE: Duration = Duration::from_secs(15);
+
 pub struct App {
     pub home: Home,
     pub store: Store,
@@ -41,6 +43,8 @@ pub struct App {
 struct Current {
     snapshot: Arc<Snapshot>,
     following: Following,
+    /// The library's, when the snapshot was made.
+    revision: u64,
 }
 
 impl App {
@@ -52,8 +56,11 @@ impl App {
         let outbox = Outbox::new(store.clone(), home.locks());
         let library = Library::new(&home).await;
         let snapshot = Arc::new(Snapshot::empty(settings, outbox.clone())?);
-        let current =
-            Mutex::new(Current { following: Following::new(source.clone(), snapshot.settings.clone()), snapshot });
+        let current = Mutex::new(Current {
+            following: Following::new(source.clone(), snapshot.settings.clone()),
+            snapshot,
+            revision: 0,
+        });
         let (changes, rebuilds) = Default::default();
         let app = Arc::new(Self { home, store, outbox, grant_store, library, source, current, changes, rebuilds });
         let reloads = app.library.scan().into_iter().map(|path| tokio::spawn(app.clone().reload_plugin(path)));
@@ -70,6 +77,17 @@ impl App {
         }
         self.outbox.tidy_in_background(&current.snapshot.settings);
         current.snapshot.clone()
+    }
+
+    /// The same, once the plugin files that have just come are loaded. A new tool announces itself to the client, but
+    /// nothing tells it that a new extractor is ready.
+    pub async fn settled_snapshot(self: &Arc<Self>) -> Arc<Snapshot> {
+        self.library.scan().into_iter().for_each(|path| drop(tokio::spawn(self.clone().reload_plugin(path))));
+        drop(tokio::time::timeout(SETTLING_PATIENCE, self.library.settled()).await);
+        if self.current.lock().await.revision != self.library.revision() {
+            self.rebuild().await;
+        }
+        self.snapshot().await
     }
 
     /// Wakes whenever the tools on offer may have changed.
@@ -102,6 +120,7 @@ impl App {
 
     async fn rebuild_locked(&self, current: &mut Current, settings: Arc<Settings>) {
         let previous = current.snapshot.clone();
+        current.revision = self.library.revision();
         let selection = self.select_plugins(&settings, &previous).await;
         current.snapshot = Arc::new(Snapshot::new(settings, selection, &self.store, &previous));
         self.rebuilds.send_replace(());

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use crate::accounts::{Account, Accounts};
 use crate::config::{AccountConfig, Settings, find_accounts};
 use crate::error::{Error, Result};
+use crate::extract::Extractors;
 use crate::mail::Service;
 use crate::mirror::Mirrors;
 use crate::outbox::Outbox;
 use crate::registry::{Selection, Serving};
+use crate::runtime::Role;
 use crate::secrets::Keyring;
 use crate::store::Store;
 use crate::tools::{self, Toolbox, Workflow};
@@ -18,6 +20,7 @@ pub struct Snapshot {
     pub keyring: Keyring,
     pub outbox: Outbox,
     pub mirrors: Mirrors,
+    pub extractors: Extractors,
     pub plugins: Selection,
     pub accounts: Accounts,
     pub workflows: Vec<Arc<Workflow>>,
@@ -31,6 +34,7 @@ impl Snapshot {
             keyring: settings.keyring()?,
             outbox,
             mirrors: Mirrors::new(settings.home.clone()),
+            extractors: Extractors::default(),
             settings: Arc::new(settings),
             plugins: Selection { reserved_tools: tools::reserved_names(), ..Selection::default() },
             accounts: Accounts::default(),
@@ -64,19 +68,21 @@ impl Snapshot {
         let active = plugins
             .serving
             .values()
-            .filter(|serving| !serving.plugin.is_provider() && serving.is_configured(&settings));
+            .filter(|serving| serving.plugin.role() == Role::Workflow && serving.is_configured(&settings));
         let workflows = active.map(|serving| {
             let workflow = Workflow::new(serving, &settings, store);
             let unchanged = previous.workflows.iter().find(|old| old.is_same_as(&workflow));
             unchanged.cloned().unwrap_or_else(|| Arc::new(workflow))
         });
+        let extractors = Extractors::new(&plugins, &previous.extractors);
         Self {
             workflows: workflows.collect(),
             accounts,
             warnings,
             keyring,
             outbox: previous.outbox.clone(),
-            mirrors: previous.mirrors.clone(),
+            mirrors: previous.mirrors.reading_with(extractors.clone()),
+            extractors,
             plugins,
             settings,
         }
@@ -90,6 +96,7 @@ impl Snapshot {
             self.keyring.clone(),
             self.outbox.clone(),
             self.mirrors.clone(),
+            self.extractors.clone(),
         )
     }
 

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::body::{MAX_TEXT_BYTES, holds_text};
-use super::html::{Allowance, Links, Page};
+use super::body::holds_text;
 use super::tree::{Node, Role};
-use super::{Address, Mail};
-use crate::abi::{Content, Part};
-use crate::decode::visible_or_warn;
+use super::{Address, File, Mail};
+use crate::abi::Part;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attachment {
@@ -24,19 +22,8 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    /// The sender's name for it, or one that tells its type.
     pub fn name_or_default(&self) -> String {
-        let extension = match self.mime_type.as_str() {
-            _ if !self.filename.is_empty() => return self.filename.clone(),
-            "message/rfc822" => "eml",
-            "text/calendar" => "ics",
-            text if text.starts_with("text/") => "txt",
-            other => {
-                let subtype = other.rsplit('/').next().unwrap_or_default();
-                if mime_guess::from_ext(subtype).is_empty() { "bin" } else { subtype }
-            }
-        };
-        format!("attachment.{extension}")
+        File::new(&self.filename, &self.mime_type, Vec::new()).name_or_default()
     }
 }
 
@@ -85,36 +72,19 @@ impl Mail {
         Some(format!("The attachment {}.", self.attachment(attachment_id)?.trouble()?))
     }
 
-    /// What a person would read in a textual attachment or an attached message. None for one too large to show.
-    pub fn attachment_text(&self, attachment_id: &str, warnings: &mut Vec<String>) -> Option<String> {
+    /// The same, with what it takes to read it.
+    pub fn attached_file(&self, attachment_id: &str) -> Option<File> {
         let node = self.attachment(attachment_id)?;
-        if node.body.as_ref()?.bytes.len() > MAX_TEXT_BYTES {
-            return None;
-        }
-        let by_name = node.filename.as_ref().and_then(|name| mime_guess::from_path(name).first_raw());
-        let mime_type = match node.mime_type() {
-            // Windows labels a CSV file as a spreadsheet.
-            "application/octet-stream" | "application/vnd.ms-excel" => by_name?,
-            declared => declared,
-        };
-        match mime_type {
-            "message/rfc822" | "message/global" => {
-                Some(Mail::parse(Content::Raw(node.bytes(MAX_TEXT_BYTES)?.into_owned())).transcript(warnings))
-            }
-            "text/html" => {
-                let mut allowance = Allowance::MAIL;
-                Some(Page::read(&node.text(MAX_TEXT_BYTES)?, &mut allowance, warnings).text(Links::Kept))
-            }
-            _ if is_textual(mime_type) => node
-                .text(MAX_TEXT_BYTES)
-                .filter(|text| !text.contains('\0'))
-                .map(|text| visible_or_warn(&text, warnings)),
-            _ => None,
-        }
+        let file = File::new(
+            node.filename.as_deref().unwrap_or_default(),
+            node.mime_type(),
+            self.attachment_bytes(attachment_id)?,
+        );
+        Some(File { charset: node.charset(), ..file })
     }
 
     /// The main headers and the text, as a mail program shows an attached message.
-    fn transcript(&self, warnings: &mut Vec<String>) -> String {
+    pub(super) fn transcript(&self, warnings: &mut Vec<String>) -> String {
         let text = self.body();
         warnings.extend(self.warnings.iter().cloned().chain(text.warnings));
         let people = |list: &[Address]| list.iter().map(Address::to_string).collect::<Vec<_>>().join(", ");
@@ -142,14 +112,4 @@ impl Mail {
 
 fn id_of(node: &Node) -> &str {
     if node.position.is_empty() { "1" } else { &node.position }
-}
-
-fn is_textual(mime_type: &str) -> bool {
-    match mime_type.split_once('/') {
-        Some(("text" | "message", _)) => true,
-        Some(("application", subtype)) => {
-            matches!(subtype.rsplit('+').next(), Some("json" | "xml" | "csv" | "ics" | "yaml" | "x-yaml" | "toml"))
-        }
-        _ => false,
-    }
 }

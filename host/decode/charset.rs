@@ -28,6 +28,12 @@ pub fn decode(bytes: &[u8], label: Option<&str>) -> String {
     encoding.decode(bytes).0.into_owned()
 }
 
+/// HTML may name its charset itself.
+pub fn decode_part(bytes: &[u8], label: Option<String>, is_html: bool) -> String {
+    let label = label.filter(|label| !label.eq_ignore_ascii_case("us-ascii"));
+    decode(bytes, label.or_else(|| is_html.then(|| super::html::declared_charset(bytes)).flatten()).as_deref())
+}
+
 /// A header that is not in UTF-8 is most likely in the charset of its body.
 pub fn decode_header(bytes: &[u8], body_label: Option<&str>) -> String {
     let names_legacy_charset = |label: &&str| {

@@ -10,6 +10,7 @@ mod bulk;
 mod charset;
 mod envelope;
 mod fields;
+mod file;
 mod flowed;
 mod gist;
 mod html;
@@ -31,6 +32,7 @@ pub use attachments::Attachment;
 pub use body::{HTML_WEIGHT, Text};
 pub use envelope::Envelope;
 use fields::Fields;
+pub use file::{File, UNKNOWN_TYPE, is_read_by_host, is_textual, likely_type};
 pub use gist::{Cutter, Gist};
 pub use html::html_to_text;
 pub use people::{WholeAddress, addresses_in};
@@ -110,7 +112,7 @@ fn pattern(source: &str) -> regex::Regex {
 }
 
 /// [`visible`], with a warning if more than carriage returns went.
-fn visible_or_warn(text: &str, warnings: &mut Vec<String>) -> String {
+pub fn visible_or_warn(text: &str, warnings: &mut Vec<String>) -> String {
     let kept = visible(text);
     if kept.len() + text.matches('\r').count() < text.len() {
         note(warnings, "Invisible control characters were removed.");
@@ -119,7 +121,7 @@ fn visible_or_warn(text: &str, warnings: &mut Vec<String>) -> String {
 }
 
 /// Adds a warning, unless it has been given already.
-fn note(warnings: &mut Vec<String>, warning: impl Into<String>) {
+pub fn note(warnings: &mut Vec<String>, warning: impl Into<String>) {
     let warning = warning.into();
     if !warnings.contains(&warning) {
         warnings.push(warning);

@@ -41,7 +41,7 @@ fn read_everything(content: Content) {
     assert!(mail.snippet(None).chars().count() <= 160);
     assert!(mail.headers().values().chain([&mail.envelope().subject]).all(|value| !value.contains('\n')));
     for attachment in mail.attachments() {
-        mail.attachment_text(&attachment.id, &mut Vec::new());
+        mail.attached_file(&attachment.id).inspect(|file| drop(file.text(&mut Vec::new())));
         assert_ne!(
             mail.attachment_bytes(&attachment.id).is_some(),
             mail.missing_attachment_part(&attachment.id).is_some()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::fields::{Fields, MAX_HEADER_BYTES, has_stray_lines};
 use super::parameters::Parameterised;
-use super::{charset, html, note, transfer, words};
+use super::{charset, note, transfer, words};
 use crate::abi::{Body, Encoding, Part};
 use crate::text::one_line;
 
@@ -175,13 +175,13 @@ impl Node {
 
     /// [`Self::bytes`] with the charset undone too.
     pub fn text(&self, limit: usize) -> Option<String> {
-        let bytes = self.bytes(limit)?;
-        let label = match self.body.as_ref()?.encoding {
+        Some(charset::decode_part(&self.bytes(limit)?, self.charset(), self.is_html()))
+    }
+
+    pub fn charset(&self) -> Option<String> {
+        match self.body.as_ref()?.encoding {
             Encoding::Utf8 => Some("utf-8".to_owned()),
             _ => self.content_type.get("charset"),
-        };
-        let label = label.filter(|label| !label.eq_ignore_ascii_case("us-ascii"));
-        let label = label.or_else(|| self.is_html().then(|| html::declared_charset(&bytes)).flatten());
-        Some(charset::decode(&bytes, label.as_deref()))
+        }
     }
 }

@@ -1,20 +1,18 @@
 //! Gives an attachment in the form that a model can use, or saves it.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::summary::Decoded;
+use super::piece::Piece;
 use super::{Service, files};
-use crate::accounts::Account;
-use crate::decode::{Attachment, Cutter, HTML_WEIGHT, Mail};
-use crate::error::{Error, Kind, Result};
+use crate::decode::{Cutter, File};
+use crate::error::Result;
 use crate::heavy;
 
-const MAX_INLINE_TEXT_BYTES: usize = 200_000;
-/// Claude Desktop refuses a result of over 1 MB.
+/// A text file up to this size comes whole.
+const MAX_WHOLE_TEXT_BYTES: usize = 200_000;
+/// Claude Desktop refuses a result of over 1 MB. A path and a few fields may be added to this.
 const MAX_RESULT_BYTES: usize = 900_000;
 /// What models take as image content.
 const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -29,6 +27,11 @@ pub struct AttachmentArguments {
     /// Save it as a file even if it could be shown.
     #[serde(default)]
     save: bool,
+    /// 0, or the previous piece's nextOffset. With this or max_chars, no file is saved.
+    offset: Option<usize>,
+    /// Default 20000.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    max_chars: Option<usize>,
 }
 
 pub struct Download {
@@ -39,92 +42,77 @@ pub struct Download {
 
 impl Service {
     pub async fn get_attachment(&self, arguments: AttachmentArguments) -> Result<Download> {
-        let account = self.accounts.named(&arguments.account_name)?;
-        account.track(self.download(&account, &arguments)).await
-    }
-
-    async fn download(&self, account: &Account, arguments: &AttachmentArguments) -> Result<Download> {
-        let mut message =
-            self.decode(account.provider()?.fetch(&arguments.email_id, false, self.deadline).await?).await?;
-        self.complete(account, &mut message).await?;
-        let id = arguments.attachment_id.clone();
-        let find = move |mail: &Mail| mail.attachments().into_iter().find(|attachment| attachment.id == id);
-        let attachment = self.with_mail(&mut message, 0, find).await?;
-        let attachment = attachment.ok_or_else(|| {
-            Error::new(Kind::NotFound, "This message has no attachment with that id.")
-                .suggest("Call get_email_detail with include_attachments to see the ids.")
-        })?;
-        let bytes = self.attachment_bytes(account, &mut message, &attachment).await?;
-        let (must_save, folder) = (arguments.save, self.settings.files_dir.clone());
-        let as_text = HTML_WEIGHT * bytes.len().min(MAX_INLINE_TEXT_BYTES);
-        self.with_mail(&mut message, as_text, move |mail| present(mail, attachment, bytes, must_save, &folder)).await?
-    }
-
-    /// Lends the mail to heavy work, whose cost is that of the mail's bytes and `extra` more.
-    async fn with_mail<T: Send + 'static>(
-        &self,
-        message: &mut Decoded,
-        extra: usize,
-        work: impl FnOnce(&Mail) -> T + Send + 'static,
-    ) -> Result<T> {
-        let mail = std::mem::take(&mut message.mail);
-        let outcome;
-        (outcome, message.mail) = self.in_time(heavy::run(mail.size() + extra, move || (work(&mail), mail))).await?;
-        Ok(outcome)
-    }
-
-    /// Of a mail that came cut short, attachments would be damaged or missing.
-    pub(super) async fn complete(&self, account: &Account, message: &mut Decoded) -> Result<()> {
-        if message.is_marked("truncated") {
-            *message = self.decode(account.provider()?.fetch(&message.id, true, self.deadline).await?).await?;
+        let AttachmentArguments { email_id, account_name, attachment_id, save, offset, max_chars } = arguments;
+        let (account, piece) = (self.accounts.named(&account_name)?, Piece::new(offset, max_chars)?);
+        let wants_piece = offset.or(max_chars).is_some();
+        let (file, mut warnings) = account.track(self.listed_file(&account, &email_id, &attachment_id)).await?;
+        let mut description = describe(&file, &mut warnings);
+        if !save && PICTURE_TYPES.contains(&file.mime_type.as_str()) && fits_in_a_result(&description, &file.bytes) {
+            return Ok(Download { description, picture: Some((file.mime_type, file.bytes)) });
         }
-        Ok(())
-    }
-
-    pub(super) async fn attachment_bytes(
-        &self,
-        account: &Account,
-        message: &mut Decoded,
-        attachment: &Attachment,
-    ) -> Result<Vec<u8>> {
-        let missing = message.mail.missing_attachment_part(&attachment.id);
-        self.supply(account, message, missing.as_slice()).await?;
-        let id = attachment.id.clone();
-        let bytes = self.with_mail(message, 0, move |mail| mail.attachment_bytes(&id)).await?;
-        bytes.ok_or_else(|| Error::other(format!("The server did not give the attachment {:?}.", attachment.filename)))
+        let mut must_save = save || !wants_piece;
+        if wants_piece || !save {
+            let extracted = self.extractors.read(file.clone(), self.deadline).await?;
+            warnings.extend(extracted.warnings.iter().cloned());
+            if wants_piece && !extracted.is_known {
+                warnings.push("No extractor reads this kind of file. To get it as a file, pass `save`.".into());
+            }
+            add_warnings(&mut description, &warnings);
+            let is_text_file = extracted.is_known && !self.extractors.has_extractor(&file.name, &file.mime_type);
+            if !extracted.texts.is_empty() || (is_text_file && !extracted.has_gaps) {
+                let may_be_whole = is_text_file && !wants_piece && file.bytes.len() <= MAX_WHOLE_TEXT_BYTES;
+                let add = move || with_text(description, &extracted.text(), piece, may_be_whole);
+                let is_whole;
+                (description, is_whole) = heavy::run(0, add).await?;
+                must_save &= !is_whole;
+            }
+        }
+        if must_save {
+            let folder = self.settings.files_dir.clone();
+            let save = heavy::run(0, move || files::save(&folder, &file.name_or_default(), &file.bytes));
+            description["path"] = self.in_time(save).await??.to_string_lossy().into();
+        }
+        Ok(Download { description, picture: None })
     }
 }
 
-fn present(mail: &Mail, attachment: Attachment, bytes: Vec<u8>, must_save: bool, folder: &Path) -> Result<Download> {
+fn describe(file: &File, warnings: &mut Vec<String>) -> Value {
     let mut cutter = Cutter::for_detail();
     let mut description = json!({
-        "filename": cutter.text("filename", &attachment.filename),
-        "mimeType": cutter.text("mimeType", &attachment.mime_type),
-        "size": bytes.len(),
+        "filename": cutter.text("filename", &file.name),
+        "mimeType": cutter.text("mimeType", &file.mime_type),
+        "size": file.bytes.len(),
     });
-    let mut warnings: Vec<_> = mail.attachment_warning(&attachment.id).into_iter().chain(cutter.warning()).collect();
+    warnings.extend(cutter.warning());
+    add_warnings(&mut description, warnings);
+    description
+}
+
+fn add_warnings(description: &mut Value, warnings: &[String]) {
     if !warnings.is_empty() {
         description["warnings"] = json!(warnings);
     }
-    if !must_save && PICTURE_TYPES.contains(&attachment.mime_type.as_str()) {
-        if fits_in_a_result(&description, &bytes) {
-            return Ok(Download { description, picture: Some((attachment.mime_type, bytes)) });
-        }
-    } else if !must_save
-        && bytes.len() <= MAX_INLINE_TEXT_BYTES
-        && let Some(text) = mail.attachment_text(&attachment.id, &mut warnings)
-    {
-        let mut description = description.clone();
+}
+
+/// Gives a shorter piece than was asked for if the result would be too large. Tells whether it gave the text whole.
+fn with_text(mut description: Value, text: &str, mut piece: Piece, may_be_whole: bool) -> (Value, bool) {
+    if may_be_whole {
         description["text"] = text.into();
-        if !warnings.is_empty() {
-            description["warnings"] = json!(warnings);
-        }
         if fits_in_a_result(&description, &[]) {
-            return Ok(Download { description, picture: None });
+            return (description, true);
         }
     }
-    description["path"] = files::save(folder, &attachment.name_or_default(), &bytes)?.to_string_lossy().into();
-    Ok(Download { description, picture: None })
+    loop {
+        let (text, next_offset) = piece.of(text);
+        description["text"] = text.into();
+        if let Some(next_offset) = next_offset {
+            description["nextOffset"] = next_offset.into();
+        }
+        if piece.length == 1 || fits_in_a_result(&description, &[]) {
+            return (description, false);
+        }
+        piece.length = piece.length * 3 / 4;
+    }
 }
 
 /// A result holds its description twice, once as JSON in a string, and its picture in base64.

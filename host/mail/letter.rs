@@ -9,7 +9,7 @@ use super::summary::{Decoded, written};
 use super::{Service, files, reply};
 use crate::accounts::Account;
 use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_recipients, check_size, parse_addresses};
-use crate::decode::Text;
+use crate::decode::{Mail, Text};
 use crate::error::{Error, Result};
 use crate::heavy;
 use crate::outbox::Original;
@@ -178,15 +178,12 @@ impl Service {
 
     /// With its attachments. What is amiss with one is among the text's warnings.
     async fn read_whole(&self, account: &Account, id: &str) -> Result<(Decoded, Text, Vec<File>)> {
-        let mut message = self.decode(account.provider()?.fetch(id, false, self.deadline).await?).await?;
-        self.complete(account, &mut message).await?;
-        let (message, mut text) = self.with_text(account, message).await?;
-        let list = heavy::run(message.mail.size(), move || (message.mail.attachments(), message));
-        let (attachments, mut message) = list.await?;
+        let (mut message, mut text) = self.with_text(account, self.fetch_complete(account, id).await?).await?;
+        let attachments = self.with_mail(&mut message, Mail::attachments).await?;
         check_size(attachments.iter().fold(0, |sum: usize, attachment| sum.saturating_add(attachment.size as usize)))?;
         let mut files = Vec::new();
         for attachment in attachments {
-            let content = self.attachment_bytes(account, &mut message, &attachment).await?;
+            let content = self.attached_file(account, &mut message, &attachment.id).await?.bytes;
             text.warnings.extend(message.mail.attachment_warning(&attachment.id));
             files.push(File::of(attachment, content));
         }

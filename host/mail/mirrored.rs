@@ -12,7 +12,7 @@ use crate::abi::{Position, Query};
 use crate::accounts::Account;
 use crate::decode::WholeAddress;
 use crate::error::Result;
-use crate::mirror::{Answer, Ask, Mirror, Need, View, passage};
+use crate::mirror::{Answer, Ask, Mirror, Need, View, passage, unsearched_files};
 use crate::store::mirror::{Copies, Filter, MAX_TOTAL, Outcome, Window};
 
 /// A page of one account's mail.
@@ -91,10 +91,13 @@ impl Request {
         } else {
             copies.newest(&filter, &window)
         }?;
-        let mut found = Vec::new();
+        let (mut found, words) = (Vec::new(), [&filter.all_of[..], &filter.any_of].concat());
         for hit in &hits.hits {
             let row = copies.row(hit)?;
-            let shown = if terms.is_empty() { None } else { Some(passage(&terms, &row.gist, &copies.wording(hit)?)) };
+            let shown = match passage(&words, &row.gist, copies, hit)? {
+                None => passage(self.filter.filename.as_slice(), &row.gist, copies, hit)?,
+                shown => shown,
+            };
             // Mail with several labels is shown under the one that was asked for.
             let folder = view.folder_name.as_ref().unwrap_or(&row.folder);
             let summary = Summary::new(account, (&hit.id, hit.arrival), folder, &row.marks, row.gist);
@@ -106,6 +109,7 @@ impl Request {
         }
         let horizon = view.horizon.filter(|horizon| self.filter.since.is_none_or(|since| since < *horizon));
         let left_out = if view.folder.is_none() { copies.progress()?.warning } else { None };
+        let unsearched = if words.is_empty() { None } else { unsearched_files(copies, hits.total > 0)? };
         Ok(Matches {
             end: found
                 .last()
@@ -114,7 +118,7 @@ impl Request {
             total: is_search.then_some((hits.total.min(MAX_TOTAL), hits.total > MAX_TOTAL || horizon.is_some())),
             near_words: if is_search && hits.total == 0 { copies.near_words(&terms)? } else { Vec::new() },
             horizon: horizon.filter(|_| !hits.more && !view.is_last_resort),
-            warnings: hits.warnings.into_iter().chain(left_out).collect(),
+            warnings: hits.warnings.into_iter().chain(left_out).chain(unsearched).collect(),
             is_cut_short: false,
             found,
         })
@@ -138,7 +142,6 @@ impl Request {
         }
     }
 
-    /// The words that a hit's passage should show.
     fn terms(&self) -> Vec<String> {
         self.filter.all_of.iter().chain(&self.filter.any_of).chain(&self.filter.filename).cloned().collect()
     }

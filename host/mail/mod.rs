@@ -1,5 +1,6 @@
 //! The one mail service. MCP tools, the command line and workflow plugins all come through here.
 
+mod attached;
 mod attachment;
 mod criteria;
 mod fan_out;
@@ -15,6 +16,7 @@ mod mirrored;
 mod organise;
 mod outbox;
 mod overview;
+mod piece;
 mod reading;
 mod reply;
 mod sources;
@@ -36,6 +38,7 @@ use tokio::time::Instant;
 
 use crate::accounts::{Accounts, Caller, Requester};
 use crate::config::Settings;
+use crate::extract::Extractors;
 use crate::mirror::Mirrors;
 use crate::outbox::Outbox;
 use crate::secrets::Keyring;
@@ -48,6 +51,7 @@ pub struct Service {
     pub keyring: Keyring,
     pub outbox: Outbox,
     pub mirrors: Mirrors,
+    pub extractors: Extractors,
     pub requester: Requester,
     pub deadline: Instant,
     /// What each send of this call has answered.
@@ -62,9 +66,10 @@ impl Service {
         keyring: Keyring,
         outbox: Outbox,
         mirrors: Mirrors,
+        extractors: Extractors,
     ) -> Self {
         let (requester, deadline) = (Requester::Person("the command line".into()), Instant::now() + settings.timeout);
-        Self { accounts, settings, keyring, outbox, mirrors, requester, deadline, sends: Arc::default() }
+        Self { accounts, settings, keyring, outbox, mirrors, extractors, requester, deadline, sends: Arc::default() }
     }
 
     #[must_use]

@@ -11,18 +11,16 @@ pub use thread::ThreadArguments;
 use tokio::time::{Instant, timeout_at};
 
 use super::Service;
+use super::piece::Piece;
 use super::sources::{Caveats, answer};
 use super::summary::{Decoded, Summary};
 use crate::abi::Message;
 use crate::accounts::Account;
-use crate::decode::{Cutter, Text, without_history};
+use crate::decode::{Attachment, Cutter, Text, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
 use crate::mirror::{Ask, Need};
-use crate::text::first_chars;
 
-const DEFAULT_CHARS: usize = 20_000;
-const MAX_CHARS: usize = 1_000_000;
 /// What a server gave at the last moment still gets this long to be decoded.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -88,10 +86,7 @@ struct Listed {
 impl Service {
     pub async fn get_email_detail(&self, arguments: DetailArguments) -> Result<Detail> {
         let account = &self.accounts.named(&arguments.account_name)?;
-        let (offset, length) = (arguments.offset.unwrap_or(0), arguments.max_chars.unwrap_or(DEFAULT_CHARS));
-        if !(1..=MAX_CHARS).contains(&length) {
-            return Err(Error::invalid(format!("`max_chars` must be from 1 to {MAX_CHARS}.")));
-        }
+        let piece = Piece::new(arguments.offset, arguments.max_chars)?;
         let (id, wanted) = (&arguments.email_id, arguments.email_id.clone());
         let ask = Ask { bears_gaps: true, ..Ask::new(Need::Mail(id.clone()), self.deadline) };
         let read = async {
@@ -99,9 +94,13 @@ impl Service {
             let found = answer(self.mirror(account), ask, move |copies, _| copies.message(&wanted), on_server).await?;
             Ok((self.with_text(account, self.decode(found.value).await?).await?, found.lag))
         };
-        let ((message, text), lag) = account.track(read).await?;
+        let ((mut message, mut text), lag) = account.track(read).await?;
+        let attachments = match arguments.include_attachments {
+            true => Some(self.list_attachments(account, &mut message, &mut text.warnings).await?),
+            false => None,
+        };
         let (weight, owner) = (text.plain.len() + message.mail.size(), account.clone());
-        let describe = heavy::run(weight, move || detail(&owner, &message, text, &arguments, (offset, length)));
+        let describe = heavy::run(weight, move || detail(&owner, &message, (text, attachments), &arguments, piece));
         let mut detail = self.in_time(describe).await?;
         // What the mirror lacks of other mail does not concern this one.
         if lag.as_of.is_some() {
@@ -154,17 +153,17 @@ impl Service {
 fn detail(
     account: &Account,
     message: &Decoded,
-    text: Text,
+    (text, attachments): (Text, Option<Vec<Attachment>>),
     arguments: &DetailArguments,
-    (offset, length): (usize, usize),
+    piece: Piece,
 ) -> Detail {
     let (mail, envelope) = (&message.mail, message.mail.envelope());
     let plain = if arguments.strip_quotes { without_history(&envelope.subject, &text.plain) } else { text.plain };
     let html = text.html.filter(|_| arguments.format.is_some_and(|format| format != Format::Text));
-    let (body, more_text) = piece(&plain, offset, length);
-    let (body_html, more_html) = html.as_deref().map(|html| piece(html, offset, length)).unzip();
+    let (body, more_text) = piece.of(&plain);
+    let (body_html, more_html) = html.as_deref().map(|html| piece.of(html)).unzip();
     let mut cutter = Cutter::for_detail();
-    let attachments = arguments.include_attachments.then(|| mail.attachments()).map(|attachments| {
+    let attachments = attachments.map(|attachments| {
         let listed = attachments.into_iter().map(|attachment| Listed {
             filename: cutter.text("attachments", &attachment.filename),
             mime_type: cutter.text("attachments", &attachment.mime_type),
@@ -184,17 +183,10 @@ fn detail(
         headers: mail.headers().into_iter().map(|(name, value)| (name, cutter.text("headers", &value))).collect(),
         authentication_results: results.iter().map(|value| cutter.text("authenticationResults", value)).collect(),
         attachments,
-        next_offset: (more_text || more_html == Some(true)).then(|| offset + length),
+        next_offset: more_text.or(more_html.flatten()),
         caveats: Caveats {
             as_of: None,
             warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
         },
     }
-}
-
-/// `length` characters from `offset` on, and whether more follow.
-fn piece(text: &str, offset: usize, length: usize) -> (String, bool) {
-    let rest = text.strip_prefix(first_chars(text, offset)).unwrap_or_default();
-    let piece = first_chars(rest, length);
-    (piece.into(), piece.len() < rest.len())
 }

@@ -64,8 +64,9 @@ impl ServerHandler for Server {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let snapshot = self.app.snapshot().await;
         let (name, arguments) = (request.name.into_owned(), request.arguments.unwrap_or_default());
+        let snapshot =
+            if name == "get_attachment" { self.app.settled_snapshot().await } else { self.app.snapshot().await };
         let client = context.client_info().map(|client| note(first_chars(&client.name, 60))).unwrap_or_default();
         let service = snapshot.service().requested_by(format!("MCP client {client}").trim_end().into());
         let (only_reads, outbox, tool) = (snapshot.toolbox().only_reads(&name), snapshot.outbox.clone(), name.clone());

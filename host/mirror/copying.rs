@@ -8,7 +8,7 @@ use super::catching_up::Work;
 use super::coverage::horizon;
 use crate::abi::{Content, Copied, Message, Part};
 use crate::accounts::Lane;
-use crate::decode::{Cutter, Gist, Mail, into_parts, without_history};
+use crate::decode::{Cutter, Gist, Mail, into_parts};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
 use crate::store::mirror::{Fetched, Links, NewCopy, Scope, Waiting, Wording};
@@ -68,7 +68,7 @@ impl Work<'_> {
     }
 
     /// Dovecot hangs up on a mail that it cannot read. So a link that was cut twice, and yet works, points to a mail.
-    async fn is_cut_by_a_mail(&self, error: &Error) -> bool {
+    pub(super) async fn is_cut_by_a_mail(&self, error: &Error) -> bool {
         let survey = async { self.mirror.account.provider()?.survey(self.lane, self.deadline()).await };
         error.kind == Kind::Interrupted && self.lane == Lane::Following && survey.await.is_ok()
     }
@@ -115,7 +115,7 @@ impl Work<'_> {
     async fn complete(&self, id: &str, mut parsed: Parsed) -> Result<Parsed> {
         let missing = parsed.mail.missing_text_parts();
         let provider = self.mirror.account.provider()?;
-        let bodies = provider.fetch_text_parts(self.lane, id, &missing, self.deadline()).await?;
+        let bodies = provider.fetch_parts_in(self.lane, id, &missing, self.deadline()).await?;
         for (id, body) in missing.iter().zip(bodies) {
             parsed.parts.iter_mut().filter(|part| part.id == *id).for_each(|part| part.body = Some(body.clone()));
             parsed.mail.supply(id, body);
@@ -136,10 +136,10 @@ impl Parsed {
         let gist = Gist::of(&mail, preview, has_attachments.or(message.has_attachments), &mut Cutter::for_list());
         let files = mail.attachments().into_iter().map(|file| file.filename).filter(|name| !name.is_empty());
         let wording = Wording { text: mail.body().plain, files: files.collect() };
-        let (envelope, own_words) = (mail.envelope(), without_history(&mail.envelope().subject, &wording.text));
+        let envelope = mail.envelope();
         message.content = Content::Parts(mail.without_attachments(parts));
         let links = Links::of(envelope, thread);
-        NewCopy::new((message, standing, links), (envelope, &gist, mail.is_bulk()), (&wording, &own_words))
+        NewCopy::new((message, standing, links), (envelope, &gist, mail.is_bulk()), &wording)
             .map_err(|error| Error::other(format!("It could not be packed: {error}.")))
     }
 }

@@ -169,6 +169,10 @@ impl<'a> Follower<'a> {
                 return Ok(true);
             }
         }
+        if self.work.read_attachments().await? {
+            self.is_scattered = true;
+            return Ok(true);
+        }
         if self.is_scattered {
             self.is_scattered = self.work.file().write(|copies| copies.compact()).await?;
             return Ok(true);
@@ -179,6 +183,9 @@ impl<'a> Follower<'a> {
     /// Tells whether everything is to be checked: at the start, and when it is time to ask for the gaps again.
     async fn retry_gaps(&mut self, scopes: &[Scope]) -> Result<bool> {
         let has_gaps = scopes.iter().any(Scope::lacks_something);
+        if self.retried_at == 0 {
+            self.work.review_attachments().await?;
+        }
         let is_due = self.retried_at == 0 || (has_gaps && now().abs_diff(self.retried_at) >= self.gap_pause as u64);
         if is_due {
             self.work.file().write(|copies| copies.retry_failures()).await?;

@@ -4,6 +4,7 @@
 //! by itself when it is a little behind: every step is stored only if nobody else has taken that step first.
 
 mod answering;
+mod attachments;
 mod catching_up;
 mod copying;
 mod coverage;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use answering::{Answer, Ask, Lag};
+pub use attachments::unsearched_files;
 pub use coverage::{Need, View};
 use parking_lot::Mutex;
 pub use passage::passage;
@@ -29,6 +31,7 @@ use tokio::sync::watch;
 use crate::accounts::Account;
 use crate::config::{Settings, read_flag};
 use crate::error::{Error, Result};
+use crate::extract::Extractors;
 use crate::identity::Mailbox;
 use crate::os::{Home, MirrorPaths, ensure_folder, private_file};
 use crate::runtime::Ability;
@@ -43,6 +46,7 @@ const ARRIVALS_AT_ONCE: u32 = 100;
 #[derive(Clone)]
 pub struct Mirrors {
     home: Home,
+    extractors: Extractors,
     known: Arc<Mutex<BTreeMap<Mailbox, Arc<Shared>>>>,
 }
 
@@ -59,6 +63,7 @@ struct Shared {
 pub struct Mirror {
     shared: Arc<Shared>,
     account: Arc<Account>,
+    extractors: Extractors,
     /// How far back it is to go.
     days: Option<u32>,
 }
@@ -70,7 +75,12 @@ pub struct Lead {
 
 impl Mirrors {
     pub fn new(home: Home) -> Self {
-        Self { home, known: Arc::default() }
+        Self { home, extractors: Extractors::default(), known: Arc::default() }
+    }
+
+    #[must_use]
+    pub fn reading_with(&self, extractors: Extractors) -> Self {
+        Self { extractors, ..self.clone() }
     }
 
     /// None if the account is not mirrored, or its provider cannot be.
@@ -85,7 +95,12 @@ impl Mirrors {
             Err(_) => Err(account.config.unusable("MIRROR_DAYS", "a number of days, from 1")),
         };
         let days = account.host_setting("MIRROR_DAYS").map(read_days).transpose()?.flatten();
-        Ok(Some(Mirror { shared: self.shared(&account.key), account: account.clone(), days }))
+        Ok(Some(Mirror {
+            shared: self.shared(&account.key),
+            account: account.clone(),
+            extractors: self.extractors.clone(),
+            days,
+        }))
     }
 
     /// Deletes what is stored of a mailbox. A process that goes on following it starts again.
@@ -137,7 +152,9 @@ impl Mirror {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.account, &other.account) && self.days == other.days
+        Arc::ptr_eq(&self.account, &other.account)
+            && self.days == other.days
+            && self.extractors.is_same_as(&other.extractors)
     }
 
     /// Waits until no other process leads.

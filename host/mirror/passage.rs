@@ -1,7 +1,7 @@
 //! Finds the passage of a mail in which a search's words stand.
 
 use crate::decode::Gist;
-use crate::store::mirror::Wording;
+use crate::store::mirror::{Copies, Hit, Outcome};
 use crate::text::{first_chars, sought_words, spaced_words};
 
 const MAX_CHARS: usize = 200;
@@ -14,17 +14,22 @@ pub struct Passage {
     pub file: Option<String>,
 }
 
-/// From the text if any term stands there, else from a header or an attachment's name.
-pub fn passage(terms: &[String], gist: &Gist, wording: &Wording) -> Passage {
+/// From the text if any term stands there, else from an attachment's name, a header or an attachment's text.
+pub fn passage(terms: &[String], gist: &Gist, copies: &Copies, hit: &Hit) -> Outcome<Option<Passage>> {
     let start_of = |term: &String| first_chars(&sought_words(term).join(" "), PIECE_CHARS / 2).to_owned();
     let sought: Vec<_> = terms.iter().map(start_of).filter(|words| !words.is_empty()).collect();
+    if sought.is_empty() {
+        return Ok(None);
+    }
+    let wording = copies.wording(hit)?;
     let within = |text: &str| around(text, &sought).map(|text| Passage { text, file: None });
-    let in_file = |name: &String| Some(Passage { file: Some(name.clone()), ..within(name)? });
+    let in_file = |name: &str, text: &str| Some(Passage { file: Some(name.into()), ..within(text)? });
     let mut headers = [&gist.subject, &gist.from].into_iter().chain(&gist.to);
-    let found = within(&wording.text).or_else(|| wording.files.iter().find_map(in_file));
-    found
-        .or_else(|| headers.find_map(|header| within(header)))
-        .unwrap_or_else(|| Passage { text: gist.snippet.clone(), file: None })
+    let found = within(&wording.text).or_else(|| wording.files.iter().find_map(|name| in_file(name, name)));
+    if let Some(found) = found.or_else(|| headers.find_map(|header| within(header))) {
+        return Ok(Some(found));
+    }
+    Ok(copies.file_texts(hit)?.iter().find_map(|(name, text)| in_file(name, text)))
 }
 
 fn around(text: &str, sought: &[String]) -> Option<String> {

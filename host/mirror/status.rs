@@ -31,6 +31,8 @@ pub struct Status {
     pub messages: u32,
     /// How many are yet to be fetched.
     pub waiting: u32,
+    /// How many mails' attachments are yet to be read.
+    pub attachments_waiting: u32,
     /// When the server was last known to agree with all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub as_of: Option<Timestamp>,
@@ -76,6 +78,7 @@ impl Mirror {
         let (freshness, mut found) = (Freshness::promised(self.account.changed_at()), status.clone());
         let read = self.shared.file.read(move |copies| {
             ((found.messages, found.waiting), found.reason) = (copies.counts()?, copies.progress()?.trouble);
+            found.attachments_waiting = copies.count_unread_files()?;
             let Some(coverage) = Coverage::of(copies, &Need::Everything)? else { return Ok(found) };
             found.as_of = coverage.as_of();
             found.reason = found.reason.or(gaps(copies, &coverage)?);

@@ -15,12 +15,10 @@ const DESTINATION_KEYS: [&str; 7] =
     ["HOST", "SMTP_HOST", "AUTH_URL", "TOKEN_URL", "EXTRA_ORIGINS", "CA_FILE", "CERT_SHA256"];
 
 impl Grant {
-    /// Everything that a plugin asks for, on every account.
-    pub fn requested_by(plugin: &Plugin, replaces_built_in: bool) -> Self {
+    /// What a plugin asks for by itself, on every account. `Selection::request_of` adds what it would take from others.
+    pub fn requested_by(plugin: &Plugin) -> Self {
         let manifest = &plugin.manifest;
         let mut rights = BTreeSet::new();
-        // A replacement inherits the built-in plugin's store and its users' trust.
-        rights.extend(replaces_built_in.then(|| "replace-built-in".to_owned()));
         if plugin.is_provider() {
             rights.insert("provider".into());
             rights.extend(manifest.logins.iter().map(|login| match &login.url_setting {
@@ -60,6 +58,7 @@ pub fn describe_right(right: &str) -> String {
     let text = match right.split_once(':').unwrap_or((right, "")) {
         ("provider", _) => "serve accounts, with full use of their mailboxes".into(),
         ("replace-built-in", _) => "take the place of the built-in plugin of this name, and its stored data".into(),
+        ("take-over", format) => format!("read {format} files in place of what reads them now"),
         ("login", protocol) => format!("have mailbay log in for it, over {protocol}"),
         ("default", setting) => format!("use {setting} for accounts that set no other"),
         ("read-mail", _) => "read mail".into(),

@@ -6,19 +6,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use super::manifest;
 use crate::error::{Error, Result};
 use crate::os::{Home, Stamp};
-use crate::runtime::{Engine, MAX_PLUGIN_BYTES, Plugin};
+use crate::runtime::{Engine, MAX_PLUGIN_BYTES, Plugin, Role};
 
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+/// Each one's name and bytes, and its description if it comes with one.
+const EMBEDDED: &[(&str, &[u8], Option<&str>)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+/// Files had every other name to themselves in release 1.
+const FIRST_EMBEDDED: [&str; 4] = ["demo", "gmail", "imap", "triage"];
 
 pub struct Library {
     engine: Arc<Engine>,
     folder: PathBuf,
     embedded: Vec<Found>,
     files: Mutex<BTreeMap<PathBuf, File>>,
+    /// Counts the changes to what [`found`](Self::found) gives.
+    revision: watch::Sender<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +45,7 @@ struct File {
     stamp: Stamp,
     /// The latest outcome. It stays while a newer version is being compiled.
     loaded: Option<Result<Arc<Plugin>>>,
+    is_loading: bool,
 }
 
 impl Library {
@@ -47,17 +54,34 @@ impl Library {
         // One at a time, and the largest while nothing else is in memory: compiling one already uses
         // every core, and takes tens of megabytes.
         let (mut bundled, mut embedded) = (EMBEDDED.to_vec(), Vec::new());
-        bundled.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
-        for (name, bytes) in bundled {
-            let plugin = load(engine.clone(), bytes.into()).await;
+        bundled.sort_by_key(|(_, bytes, _)| std::cmp::Reverse(bytes.len()));
+        for (name, bytes, description) in bundled {
+            let plugin = match description {
+                Some(description) => Plugin::described(engine.clone(), bytes, description).map(Arc::new),
+                None => load(engine.clone(), bytes.into()).await,
+            };
             embedded.push(Found { source: Source::Embedded, label: name.into(), plugin });
         }
         embedded.sort_by(|a, b| a.label.cmp(&b.label));
-        Self { engine, folder: home.plugins(), embedded, files: Mutex::default() }
+        Self { engine, folder: home.plugins(), embedded, files: Mutex::default(), revision: watch::Sender::new(0) }
     }
 
     pub fn is_built_in(name: &str) -> bool {
-        EMBEDDED.iter().any(|(built_in, _)| *built_in == name)
+        EMBEDDED.iter().any(|(built_in, ..)| *built_in == name)
+    }
+
+    /// Whether a file would take a built-in plugin's place, which needs a grant. Otherwise one of its name yields to it.
+    pub fn is_replacement(file: &Plugin) -> bool {
+        FIRST_EMBEDDED.contains(&file.name()) || (file.role() == Role::Extractor && Self::is_built_in(file.name()))
+    }
+
+    pub fn revision(&self) -> u64 {
+        *self.revision.borrow()
+    }
+
+    /// Waits for the files that are being loaded.
+    pub async fn settled(&self) {
+        drop(self.revision.subscribe().wait_for(|_| !self.files.lock().values().any(|file| file.is_loading)).await);
     }
 
     /// The embedded plugins, then the files in order of name.
@@ -76,24 +100,34 @@ impl Library {
         let is_wasm = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
         let mut present: Vec<_> = entries.filter(is_wasm).collect();
         let mut files = self.files.lock();
-        files.retain(|path, _| present.contains(path));
+        let has_removals = files.extract_if(.., |path, _| !present.contains(path)).count() > 0;
         present.retain(|path| {
             let stamp = Stamp::of(path);
-            let known = files.remove(path);
-            let changed = known.as_ref().is_none_or(|file| file.stamp != stamp);
-            files.insert(path.clone(), File { stamp, loaded: known.and_then(|file| file.loaded) });
+            let changed = files.get(path).is_none_or(|file| file.stamp != stamp);
+            if changed {
+                let loaded = files.remove(path).and_then(|file| file.loaded);
+                files.insert(path.clone(), File { stamp, loaded, is_loading: true });
+            }
             changed
         });
+        drop(files);
+        if has_removals {
+            self.revision.send_modify(|revision| *revision += 1);
+        }
         present
     }
 
     pub async fn reload(&self, path: &Path) {
         let stamp = Stamp::of(path);
         let loaded = self.load_file(path).await;
-        // If the file has changed meanwhile, another reload is on its way.
-        if let Some(file) = self.files.lock().get_mut(path).filter(|file| file.stamp == stamp) {
-            file.loaded = Some(loaded);
+        if let Some(file) = self.files.lock().get_mut(path) {
+            // If the file has changed meanwhile, another reload is on its way, or will be at the next scan.
+            if file.stamp == stamp {
+                file.loaded = Some(loaded);
+            }
+            file.is_loading &= file.stamp != stamp && file.stamp == Stamp::of(path);
         }
+        self.revision.send_modify(|revision| *revision += 1);
     }
 
     /// Loads any file, without adding it to the library.

@@ -5,23 +5,28 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::grant::WORKFLOW_RIGHTS;
-use crate::abi::note;
+use crate::abi::{Format, Manifest, note};
+use crate::decode::UNKNOWN_TYPE;
 use crate::error::{Error, Result};
 use crate::net::secure_url;
 use crate::os::is_plain_file_name;
-use crate::runtime::{Ability, Plugin};
+use crate::runtime::{Ability, Plugin, Role};
 
 const MAX_MANIFEST_BYTES: usize = 256 << 10;
 const MAX_TOOLS: usize = 64;
+const MAX_FORMAT_KEYS: usize = 100;
 
 pub fn check(plugin: &Plugin) -> Result<()> {
     let manifest = &plugin.manifest;
-    let require = |holds: bool, rule: &str, value: &str| match holds {
-        true => Ok(()),
-        false => Err(Error::other(format!("Its manifest breaks a rule: {rule}, not {:?}.", note(value)))),
-    };
-    if plugin.is_provider() == plugin.can(Ability::Tools) {
-        return Err(Error::other("It must export either `mailbox`, as a provider, or `tools`, as a workflow."));
+    if [Ability::Mailbox, Ability::Tools, Ability::Extract].into_iter().filter(|ability| plugin.can(*ability)).count()
+        != 1
+    {
+        return Err(Error::other(
+            "It must export either `mailbox`, as a provider, or `tools`, as a workflow, or `extract`, as an extractor.",
+        ));
+    }
+    if plugin.role() == Role::Extractor {
+        check_extractor(plugin)?;
     }
     if serde_json::to_vec(manifest)?.len() > MAX_MANIFEST_BYTES || manifest.tools.len() > MAX_TOOLS {
         return Err(Error::other("Its manifest is over the limit of 256 KiB or of 64 tools."));
@@ -60,6 +65,43 @@ pub fn check(plugin: &Plugin) -> Result<()> {
         .starter_files
         .iter()
         .try_for_each(|file| require(is_plain_file_name(file), "a starter file has a plain name", file))
+}
+
+fn check_extractor(plugin: &Plugin) -> Result<()> {
+    let Manifest { settings, logins, rights, origins, tools, resources, prompts, .. } = &plugin.manifest;
+    if settings.len() + logins.len() + rights.len() + origins.len() + tools.len() + resources.len() + prompts.len() > 0
+    {
+        return Err(Error::other(
+            "An extractor has no settings, logins, rights, origins, tools, resources or prompts.",
+        ));
+    }
+    let keys: Vec<_> = plugin.formats.iter().flat_map(Format::keys).collect();
+    if !(1..=MAX_FORMAT_KEYS).contains(&keys.len()) {
+        return Err(Error::other(format!(
+            "An extractor declares from 1 to {MAX_FORMAT_KEYS} media types and endings."
+        )));
+    }
+    let is_word = |text: &str| {
+        let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"+-._".contains(&byte);
+        (1..128).contains(&text.len()) && !text.starts_with('.') && text.bytes().all(allowed)
+    };
+    for format in &plugin.formats {
+        for name in &format.media_types {
+            let is_type = name.split_once('/').is_some_and(|(kind, subtype)| is_word(kind) && is_word(subtype));
+            require(is_type && name != UNKNOWN_TYPE, "a media type is in lower case, and names one format", name)?;
+        }
+        for ending in &format.endings {
+            require(is_word(ending), "an ending is in lower case, without the dot", ending)?;
+        }
+    }
+    Ok(())
+}
+
+fn require(holds: bool, rule: &str, value: &str) -> Result<()> {
+    match holds {
+        true => Ok(()),
+        false => Err(Error::other(format!("Its manifest breaks a rule: {rule}, not {:?}.", note(value)))),
+    }
 }
 
 pub fn is_plugin_name(name: &str) -> bool {

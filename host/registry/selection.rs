@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::library::Found;
 use super::{Grant, Library, Source};
+use crate::abi::Format;
 use crate::config::Settings;
-use crate::runtime::Plugin;
+use crate::decode::is_read_by_host;
+use crate::runtime::{Plugin, Role};
+
+const REPLACE: &str = "replace-built-in";
 
 #[derive(Default)]
 pub struct Selection {
@@ -15,6 +20,8 @@ pub struct Selection {
     pub listings: Vec<Listing>,
     /// The names of tools that no plugin may offer.
     pub reserved_tools: Vec<&'static str>,
+    /// The extractor's name for each media type and dotted ending.
+    pub readers: BTreeMap<String, String>,
 }
 
 #[derive(Clone)]
@@ -42,12 +49,20 @@ impl Selection {
         };
         let mut found = found;
         // Whoever already serves keeps its name and its tools' names.
-        found.sort_by_key(|found| (found.source != Source::Embedded, served_before(&found.source).is_none()));
+        found.sort_by_cached_key(|found| {
+            (found.source != Source::Embedded, served_before(&found.source).is_none(), seniority(found))
+        });
+        let files = found.iter().filter(|found| found.source != Source::Embedded).flat_map(|found| &found.plugin);
+        let kept_names: Vec<_> =
+            files.filter(|file| !Library::is_replacement(file)).map(|file| file.name().to_owned()).collect();
 
         for Found { source, label, plugin } in found {
             let (status, reason) = match &plugin {
                 Ok(plugin) if is_disabled(plugin, settings) => {
                     ("disabled", Some("It is in MAILBAY_DISABLED_PLUGINS.".into()))
+                }
+                Ok(_) if source == Source::Embedded && kept_names.contains(&label) => {
+                    ("replaced", Some("A plugin file has this name, so the built-in plugin yields.".into()))
                 }
                 Ok(plugin) => {
                     selection.admit(plugin, &source, grants, served_before(&source).is_some_and(Serving::is_whole))
@@ -77,17 +92,31 @@ impl Selection {
             return ("conflict", Some(conflict));
         }
         let name = plugin.name();
-        let replaces_built_in = *source != Source::Embedded && Library::is_built_in(name);
-        let requested = Grant::requested_by(plugin, replaces_built_in);
+        let requested = self.request_of(plugin, source);
         let given = if *source == Source::Embedded { Some(&requested) } else { grants.get(name) };
         let mut grant = given.cloned().unwrap_or_default();
         grant.rights.retain(|right| requested.has(right));
         let is_whole = grant.rights == requested.rights;
-        // A workflow with nothing to fall back on offers its tools anyway, and they tell what to run.
-        if is_whole || !(plugin.is_provider() || replaces_built_in || has_old_version) {
+        // With nothing to fall back on, a workflow offers its tools, which tell what to run, and an extractor its new formats.
+        if is_whole || !(plugin.is_provider() || requested.has(REPLACE) || has_old_version) {
+            self.readers.retain(|_, reader| reader != name);
+            let is_allowed = |key: &String| requested.has(&take_over(key)) == grant.has(&take_over(key));
+            self.readers.extend(format_keys(plugin).filter(is_allowed).map(|key| (key, name.into())));
             self.serving.insert(name.into(), Serving { plugin: plugin.clone(), source: source.clone(), grant });
         }
         if is_whole { ("active", None) } else { ("needs_grant", Some(format!("Run `mailbay plugin allow {name}`."))) }
+    }
+
+    /// Everything that a plugin needs a grant for, beside those that serve.
+    pub fn request_of(&self, plugin: &Plugin, source: &Source) -> Grant {
+        let mut request = Grant::requested_by(plugin);
+        // A replacement inherits the built-in plugin's store and its users' trust.
+        request.rights.extend((*source != Source::Embedded && Library::is_replacement(plugin)).then(|| REPLACE.into()));
+        let others = self.serving.values().filter(|other| other.plugin.name() != plugin.name());
+        let served: Vec<_> = others.flat_map(|other| format_keys(&other.plugin)).collect();
+        let taken = format_keys(plugin).filter(|key| served.contains(key) || is_read_by_host(key));
+        request.rights.extend(taken.map(|key| take_over(&key)));
+        request
     }
 
     /// Why `plugin` cannot serve beside those that already do.
@@ -141,8 +170,24 @@ impl Serving {
     }
 
     fn is_whole(&self) -> bool {
-        Grant::requested_by(&self.plugin, false).rights.is_subset(&self.grant.rights)
+        Grant::requested_by(&self.plugin).rights.is_subset(&self.grant.rights)
     }
+}
+
+/// Of two extractors for one format, the later file needs the grant, in every process and whatever their names.
+fn seniority(found: &Found) -> Option<SystemTime> {
+    match (&found.source, &found.plugin) {
+        (Source::File(path), Ok(plugin)) if plugin.role() == Role::Extractor => path.metadata().ok()?.modified().ok(),
+        _ => None,
+    }
+}
+
+fn format_keys(plugin: &Plugin) -> impl Iterator<Item = String> {
+    plugin.formats.iter().flat_map(Format::keys)
+}
+
+fn take_over(key: &str) -> String {
+    format!("take-over:{key}")
 }
 
 fn is_disabled(plugin: &Plugin, settings: &Settings) -> bool {

@@ -36,4 +36,9 @@ impl Belongings {
             cache: Mutex::default(),
         }
     }
+
+    /// As for an extractor, and for a plugin that describes itself.
+    pub(super) fn are_none(&self) -> bool {
+        self.entries.is_none()
+    }
 }

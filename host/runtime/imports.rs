@@ -24,7 +24,7 @@ impl messages::Host for State {}
 impl host::Host for State {
     async fn log(&mut self, level: host::Level, message: String) {
         self.lines_logged += 1;
-        if self.lines_logged > MAX_LOG_LINES_PER_CALL {
+        if self.lines_logged > MAX_LOG_LINES_PER_CALL || self.belongings.are_none() {
             return;
         }
         let (plugin, account) = (&self.belongings.plugin, self.belongings.account.as_deref());
@@ -96,12 +96,17 @@ impl cache::Host for State {
     }
 
     async fn set(&mut self, key: String, value: Vec<u8>) {
-        self.belongings.cache.lock().set(key, value);
+        if !self.belongings.are_none() {
+            self.belongings.cache.lock().set(key, value);
+        }
     }
 }
 
 impl State {
     fn entries(&self) -> Result<Entries, Error> {
-        self.belongings.entries.clone().ok_or_else(|| Error::denied("There is no store during `describe`."))
+        self.belongings
+            .entries
+            .clone()
+            .ok_or_else(|| Error::denied("There is no store for an extractor, or during `describe`."))
     }
 }

@@ -6,10 +6,11 @@ use wasmtime::component::{InstancePre, ResourceTable};
 use wasmtime::{ResourceLimiter, Store};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
+use super::imports::Answer;
 use super::powers::socket::Connections;
 use super::{Belongings, Call};
-use crate::abi::Manifest;
 use crate::abi::bindings::exports::mailbay::plugin as exports;
+use crate::abi::{File, Format, Limits, Manifest, Reading};
 
 const MAX_MEMORY_BYTES: usize = 256 << 20;
 const MAX_TABLE_ELEMENTS: usize = 200_000;
@@ -95,6 +96,22 @@ impl Instance {
 
     pub(super) async fn starter_files(&mut self) -> wasmtime::Result<Vec<(String, Vec<u8>)>> {
         export!(self, starter.call_files())
+    }
+
+    pub(super) async fn formats(&mut self) -> wasmtime::Result<Vec<Format>> {
+        export!(self, extract.call_formats())
+    }
+
+    pub(super) async fn extract(&mut self, file: &File, limits: &Limits) -> wasmtime::Result<Answer<Reading>> {
+        export!(self, extract.call_read(file, limits))
+    }
+}
+
+/// Why an instance was ended.
+pub fn cause_of(trap: &wasmtime::Error) -> String {
+    match trap.root_cause().to_string() {
+        cause if cause.contains("fuel") => "its reply is over the limit of 64 MiB".into(),
+        cause => cause,
     }
 }
 

@@ -3,6 +3,7 @@
 mod belongings;
 mod cache;
 mod calls;
+mod code;
 mod disk_cache;
 mod engine;
 mod imports;
@@ -15,6 +16,6 @@ pub mod powers;
 pub use belongings::Belongings;
 pub use engine::Engine;
 pub use json::check_json;
-pub use plugin::{Ability, MAX_PLUGIN_BYTES, Plugin};
+pub use plugin::{Ability, MAX_PLUGIN_BYTES, Plugin, Role};
 pub use pool::Pool;
 pub use powers::{Call, Powers};

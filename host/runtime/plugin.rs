@@ -1,20 +1,17 @@
-//! One plugin file: what it says about itself, and its code, compiled when first needed.
+//! One plugin file, and what it says about itself.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures::FutureExt;
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
 use wasmtime::component::InstancePre;
 
+use super::code::Code;
 use super::instance::{Instance, State};
-use super::{Belongings, Call, Engine, disk_cache};
-use crate::abi::Manifest;
+use super::{Engine, disk_cache};
 use crate::abi::bindings::exports::mailbay::plugin as exports;
-use crate::digest::fingerprint;
+use crate::abi::{File, Format, Limits, Manifest, Reading};
 use crate::error::{Error, Result};
 
 pub const MAX_PLUGIN_BYTES: u64 = 64 << 20;
@@ -25,6 +22,8 @@ pub struct Plugin {
     pub abilities: Vec<Ability>,
     /// The names of its starter files.
     pub starter_files: Vec<String>,
+    /// What an extractor reads.
+    pub formats: Vec<Format>,
     pub(super) code: Arc<Code>,
 }
 
@@ -44,28 +43,50 @@ pub enum Ability {
     Documents,
     Starter,
     Wake,
+    Extract,
 }
 
-pub(super) struct Code {
-    pub engine: Arc<Engine>,
-    bytes: Cow<'static, [u8]>,
-    hash: String,
-    linked: OnceLock<Result<InstancePre<State>>>,
+/// The kinds of plugin.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Provider,
+    Workflow,
+    Extractor,
 }
 
 /// Cached by the file's hash, so that a start compiles and runs nothing.
-type Description = (Manifest, Vec<Ability>, Vec<String>);
+#[derive(Serialize, Deserialize)]
+struct Description {
+    manifest: Manifest,
+    abilities: Vec<Ability>,
+    starter_files: Vec<String>,
+    formats: Vec<Format>,
+}
 
 impl Plugin {
     pub async fn load(engine: Arc<Engine>, bytes: Cow<'static, [u8]>) -> Result<Self> {
-        let hash = fingerprint([env!("CARGO_PKG_VERSION").as_bytes(), &bytes]);
-        let code = Arc::new(Code { engine, bytes, hash, linked: OnceLock::new() });
-        let cached = disk_cache::read(&code.description_file()).and_then(|json| serde_json::from_slice(&json).ok());
-        let (manifest, abilities, starter_files) = match cached {
-            Some(description) => description,
-            None => code.describe().await?,
-        };
-        Ok(Self { manifest, abilities, starter_files, code })
+        let code = Code::new(engine, bytes);
+        // A release that knows fewer abilities may share the cache.
+        let file =
+            code.engine.cache_folder.join("manifests").join(format!("{}-{}", code.hash(), Ability::Extract as u8));
+        if let Some(description) = disk_cache::read(&file).and_then(|json| serde_json::from_slice(&json).ok()) {
+            return Ok(Self::new(code, description));
+        }
+        let description = describe(&code).await?;
+        if let Err(error) = disk_cache::write(&file, serde_json::to_vec(&description)?) {
+            tracing::debug!("{error}");
+        }
+        Ok(Self::new(code, description))
+    }
+
+    /// For a plugin that comes with its description. Its bytes are not even read until it is needed.
+    pub fn described(engine: Arc<Engine>, bytes: &'static [u8], description: &str) -> Result<Self> {
+        Ok(Self::new(Code::new(engine, bytes.into()), serde_json::from_str(description)?))
+    }
+
+    fn new(code: Arc<Code>, Description { manifest, abilities, starter_files, formats }: Description) -> Self {
+        Self { manifest, abilities, starter_files, formats, code }
     }
 
     pub fn name(&self) -> &str {
@@ -76,63 +97,64 @@ impl Plugin {
         self.abilities.contains(&ability)
     }
 
+    pub fn role(&self) -> Role {
+        match (self.can(Ability::Mailbox), self.can(Ability::Extract)) {
+            (true, _) => Role::Provider,
+            (_, true) => Role::Extractor,
+            _ => Role::Workflow,
+        }
+    }
+
     pub fn is_provider(&self) -> bool {
-        self.can(Ability::Mailbox)
+        self.role() == Role::Provider
+    }
+
+    pub fn hash(&self) -> &str {
+        self.code.hash()
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.code.hash == other.code.hash
+        Arc::ptr_eq(&self.code, &other.code) || self.hash() == other.hash()
     }
 
     pub async fn read_starter_files(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        self.code.read_starter_files().await
+        ask_about_itself(&self.code, async |instance| instance.starter_files().await).await
+    }
+
+    /// Takes seconds the first time, which a limit on the plugin's own time should not count.
+    pub async fn compile(&self) -> Result<()> {
+        self.code.linked().await.map(drop)
+    }
+
+    /// The outer error is the sandbox's, and completes the sentence "The plugin …". The inner one is the extractor's own.
+    pub async fn extract(&self, file: &File, limits: &Limits) -> Result<Result<Reading>> {
+        let time = Duration::from_millis(limits.milliseconds.into());
+        let read = self.code.without_rights(time, async |instance| instance.extract(file, limits).await);
+        Ok(read.await?.map_err(Error::from))
     }
 }
 
-impl Code {
-    /// Compiles off the async workers, and goes on even if the caller gives up.
-    pub async fn linked(self: &Arc<Self>) -> Result<InstancePre<State>> {
-        if let Some(linked) = self.linked.get() {
-            return linked.clone();
-        }
-        let code = self.clone();
-        tokio::task::spawn_blocking(move || {
-            code.linked.get_or_init(|| code.engine.link(&code.bytes, &code.hash)).clone()
+async fn describe(code: &Arc<Code>) -> Result<Description> {
+    let abilities = abilities(&code.linked().await?)?;
+    let ask = async |instance: &mut Instance| {
+        let files = if abilities.contains(&Ability::Starter) { instance.starter_files().await? } else { Vec::new() };
+        Ok(Description {
+            manifest: instance.describe().await?,
+            abilities: abilities.clone(),
+            starter_files: files.into_iter().map(|(name, _)| name).collect(),
+            formats: if abilities.contains(&Ability::Extract) { instance.formats().await? } else { Vec::new() },
         })
-        .await?
-    }
+    };
+    ask_about_itself(code, ask).await
+}
 
-    async fn describe(self: &Arc<Self>) -> Result<Description> {
-        let abilities = abilities(&self.linked().await?)?;
-        let manifest = self.without_rights(async |instance| instance.describe().await).await?;
-        let files = if abilities.contains(&Ability::Starter) { self.read_starter_files().await? } else { Vec::new() };
-        let description = (manifest, abilities, files.into_iter().map(|(name, _)| name).collect());
-        if let Err(error) = disk_cache::write(&self.description_file(), serde_json::to_vec(&description)?) {
-            tracing::debug!("{error}");
-        }
-        Ok(description)
-    }
-
-    async fn read_starter_files(self: &Arc<Self>) -> Result<Vec<(String, Vec<u8>)>> {
-        self.without_rights(async |instance| instance.starter_files().await).await
-    }
-
-    async fn without_rights<T>(
-        self: &Arc<Self>,
-        ask: impl AsyncFnOnce(&mut Instance) -> wasmtime::Result<T>,
-    ) -> Result<T> {
-        let linked = self.linked().await?;
-        let call = Call::powerless(Instant::now() + DESCRIBE_TIME);
-        let answer = async { ask(&mut Instance::new(&linked, Arc::new(Belongings::default()), &call).await?).await };
-        let answer = tokio::time::timeout_at(call.deadline, self.engine.interruptible(answer.map(Ok))).await;
-        let answer = answer.map_err(|_| Error::other("It did not describe itself within 5 s."))??;
-        answer.map_err(|trap| Error::other(format!("It failed while describing itself: {}.", trap.root_cause())))
-    }
-
-    fn description_file(&self) -> PathBuf {
-        // A release that knows fewer abilities may share the cache.
-        self.engine.cache_folder.join("manifests").join(format!("{}-{}", self.hash, Ability::Wake as u8))
-    }
+async fn ask_about_itself<T>(
+    code: &Arc<Code>,
+    ask: impl AsyncFnOnce(&mut Instance) -> wasmtime::Result<T>,
+) -> Result<T> {
+    code.linked().await?;
+    let failed = |error: Error| Error::other(format!("It did not describe itself: it {}.", error.message));
+    code.without_rights(DESCRIBE_TIME, ask).await.map_err(failed)
 }
 
 fn abilities(linked: &InstancePre<State>) -> Result<Vec<Ability>> {
@@ -154,6 +176,7 @@ fn abilities(linked: &InstancePre<State>) -> Result<Vec<Ability>> {
         (Ability::Tools, exports::tools::GuestIndices::new(linked).is_ok()),
         (Ability::Documents, exports::documents::GuestIndices::new(linked).is_ok()),
         (Ability::Starter, exports::starter::GuestIndices::new(linked).is_ok()),
+        (Ability::Extract, exports::extract::GuestIndices::new(linked).is_ok()),
     ];
     Ok(probes.into_iter().filter_map(|(ability, exported)| exported.then_some(ability)).collect())
 }

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::instance::Instance;
+use super::instance::{Instance, cause_of};
 use super::{Belongings, Call, Plugin};
 use crate::abi::bindings::mailbay::plugin::types::Error as PluginError;
 use crate::error::{Error, Kind, Result};
@@ -110,11 +110,7 @@ impl Pool {
     }
 
     fn crashed(&self, trap: &wasmtime::Error) -> Error {
-        let cause = match trap.root_cause().to_string() {
-            cause if cause.contains("fuel") => "its reply is over the limit of 64 MiB".into(),
-            cause => cause,
-        };
-        Error::other(format!("The {} plugin crashed: {cause}.", self.plugin.name()))
+        Error::other(format!("The {} plugin crashed: {}.", self.plugin.name(), cause_of(trap)))
             .suggest("The next call starts it afresh. If this happens again, tell the plugin's author.")
     }
 }

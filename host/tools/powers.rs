@@ -77,7 +77,7 @@ impl Granted {
         let name = plugin.name();
         if !self.workflow.grant.has(right) {
             let allow = format!("Run `mailbay plugin allow {name}`");
-            let fix = match Grant::requested_by(plugin, false).has(right) {
+            let fix = match Grant::requested_by(plugin).has(right) {
                 true => format!("{allow}."),
                 false => format!("{allow}, once its manifest asks for that."),
             };
@@ -99,7 +99,7 @@ impl Http for Granted {
             authorization = Authorization::Bearer(self.service.keyring.open(token).await?);
         } else {
             let with_token = Grant::origin_right(&url, true);
-            let asks_with_token = Grant::requested_by(self.workflow.plugin(), false).has(&with_token);
+            let asks_with_token = Grant::requested_by(self.workflow.plugin()).has(&with_token);
             self.require(&if asks_with_token { with_token } else { Grant::origin_right(&url, false) })?;
         }
         HttpClient::default().within(batch).send(request, &authorization).await

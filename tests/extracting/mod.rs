@@ -1,18 +1,29 @@
 //! The text of attachments, as a client gets it from a mail in Dovecot.
 
 mod archive;
+mod limits;
 mod office;
 mod pdf;
+mod pieces;
+mod plugins;
+mod search;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::decoding::{Inbox, file, multipart, part};
+use crate::sandbox::patch_rogue;
+use crate::support::{Dovecot, Home, guests};
 
 /// A file below `tests/extracting/files`.
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/extracting/files").join(name)
+}
+
+/// The rogue extractor, with some of its `name=`, `version=`, `ending=` and `other=` overwritten.
+fn rogue(changes: &[&str]) -> Vec<u8> {
+    patch_rogue(std::fs::read(guests::build("rogue-extractor")).unwrap(), changes)
 }
 
 /// A mail with one attachment, written with `\n` for line ends.
@@ -23,6 +34,12 @@ pub fn mail_with(name: &str, media_type: &str, content: impl AsRef<[u8]>) -> Str
 }
 
 impl Inbox {
+    fn with_rogue() -> Self {
+        let home = Home::new();
+        home.install_plugin_bytes(&rogue(&[]), "rogue.wasm");
+        Self::at(home, Dovecot::start())
+    }
+
     /// Delivers a file, and gives what `get_attachment` answers with these further arguments.
     #[track_caller]
     fn attachment(&self, name: &str, media_type: &str, content: impl AsRef<[u8]>, mut arguments: Value) -> Value {

@@ -35,7 +35,7 @@ pub fn act_with(client: &Client, act: &str, on: &str, with: Value) -> Result<Val
 }
 
 /// The status and the reason of the plugin file with this name.
-fn listed(home: &Home, name: &str) -> String {
+pub fn listed(home: &Home, name: &str) -> String {
     let list = home.run(&["plugin", "list", "--json"]).ok().json();
     let plugin =
         list["plugins"].as_array().unwrap().iter().find(|plugin| plugin["name"] == name && plugin["source"] == "file");

@@ -54,13 +54,7 @@ impl Provider {
         Ok(self.retrying(deadline, copy).await?.into_iter().map(|outcome| Ok(outcome?)).collect())
     }
 
-    pub async fn fetch_text_parts(
-        &self,
-        lane: Lane,
-        id: &str,
-        parts: &[String],
-        deadline: Instant,
-    ) -> Result<Vec<Body>> {
+    pub async fn fetch_parts_in(&self, lane: Lane, id: &str, parts: &[String], deadline: Instant) -> Result<Vec<Body>> {
         self.retrying(
             deadline,
             |call| async move { self.pool_of(lane).fetch_parts(&call, id.into(), parts.into()).await },

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::abi::Format;
 use crate::accounts::Account;
 use crate::app::{App, Snapshot};
 use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::registry::{Grant, Library, Listing, Source, describe_right};
-use crate::runtime::Plugin;
+use crate::registry::{Grant, Listing, Source, describe_right};
+use crate::runtime::{Plugin, Role};
 
 pub async fn list(app: &App, as_json: bool) -> Result<()> {
     let plugins: Vec<_> = app.snapshot().await.plugins.listings.iter().map(listing_json).collect();
@@ -33,7 +34,7 @@ fn listing_json(listing: &Listing) -> Value {
     json!({
         "name": listing.name,
         "version": plugin.map(|plugin| &plugin.manifest.version),
-        "kind": plugin.map(kind),
+        "kind": plugin.map(Plugin::role),
         "source": source,
         "path": path,
         "status": listing.status,
@@ -46,12 +47,13 @@ pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
     let snapshot = app.snapshot().await;
     let (plugin, source) = find(app, &snapshot, file_or_name).await?;
     let manifest = &plugin.manifest;
-    terminal::print(format!("{} {}, a {}: {}", manifest.name, manifest.version, kind(&plugin), manifest.description));
+    terminal::print(format!("{} {}, {}: {}", manifest.name, manifest.version, kind(&plugin), manifest.description));
     let abilities = plugin.abilities.iter().map(|ability| format!("{ability:?}").to_lowercase());
     print_list("It exports", abilities);
     print_list("Its tools are", manifest.tools.iter().map(|tool| tool.name.clone()));
+    print_list("It reads", plugin.formats.iter().flat_map(Format::keys));
     print_list("Its settings are", manifest.settings.iter().map(|setting| setting.key.clone()));
-    print_request(&Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name())));
+    print_request(&snapshot.plugins.request_of(&plugin, &source));
     require_free_names(&snapshot, &plugin)
 }
 
@@ -98,5 +100,9 @@ fn print_list(title: &str, items: impl Iterator<Item = String>) {
 }
 
 fn kind(plugin: &Plugin) -> &'static str {
-    if plugin.is_provider() { "provider" } else { "workflow" }
+    match plugin.role() {
+        Role::Provider => "a provider",
+        Role::Workflow => "a workflow",
+        Role::Extractor => "an extractor",
+    }
 }

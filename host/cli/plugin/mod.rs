@@ -32,7 +32,7 @@ pub enum Command {
     },
     /// Write a new plugin project in Rust to ./NAME
     New(new::Arguments),
-    /// Run a provider through the behaviour suite, or call a workflow's tools on the demo mailbox
+    /// Run a provider through the behaviour suite, call a workflow's tools on the demo mailbox, or give an extractor files
     Test(test::Arguments),
 }
 

@@ -39,6 +39,8 @@ enum Kind {
     Workflow,
     /// Serves mail accounts
     Provider,
+    /// Turns attachments into text
+    Extractor,
 }
 
 pub fn run(home: &Home, Arguments { name, kind }: Arguments) -> Result<()> {
@@ -70,6 +72,7 @@ fn write_project(folder: &Path, name: &str, kind: Kind) -> io::Result<()> {
     let source = match kind {
         Kind::Workflow => template!("workflow/src/lib.rs"),
         Kind::Provider => template!("provider/src/lib.rs"),
+        Kind::Extractor => template!("extractor/src/lib.rs"),
     };
     let files = [
         (".gitignore", "/target\n"),

@@ -4,7 +4,7 @@ use super::inspect::{print_account, print_request};
 use crate::app::App;
 use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::registry::{Grant, Library, Listing, Source};
+use crate::registry::{Library, Listing, Source};
 
 #[derive(clap::Args)]
 pub struct Allow {
@@ -23,7 +23,7 @@ pub async fn allow(app: &App, Allow { name, accounts, yes }: Allow) -> Result<()
     let listing = listing.ok_or_else(|| no_file(app, &name))?;
     let broken = || Error::other(format!("{name} does not load. {}", listing.reason.as_deref().unwrap_or_default()));
     let plugin = listing.plugin.as_ref().ok_or_else(broken)?;
-    let mut grant = Grant::requested_by(plugin, Library::is_built_in(&name));
+    let mut grant = snapshot.plugins.request_of(plugin, &listing.source);
     let chosen = accounts.iter().map(|account| snapshot.accounts.named(account)).collect::<Result<Vec<_>>>()?;
     grant.mailboxes = (!chosen.is_empty()).then(|| chosen.iter().map(|account| account.key.clone()).collect());
 

@@ -26,11 +26,18 @@ impl Progress {
     pub fn show(&mut self, entries: &[Entry]) -> bool {
         let mut before = std::mem::take(&mut self.bars);
         for entry @ Entry { account, status, .. } in entries {
-            if status.state == State::Filling || status.waiting > 0 {
-                let bar = before.remove(&account.name).unwrap_or_else(|| self.start(entry));
-                bar.set_length(u64::from(status.messages) + u64::from(status.waiting));
-                bar.set_position(status.messages.into());
-                self.bars.insert(account.name.clone(), bar);
+            let (mails, files) = (u64::from(status.messages), u64::from(status.attachments_waiting));
+            let is_fetching = status.state == State::Filling || status.waiting > 0;
+            if is_fetching || files > 0 {
+                let title = if is_fetching { account.name.clone() } else { format!("{}, attachments", account.name) };
+                let bar = before
+                    .remove(&title)
+                    .unwrap_or_else(|| self.start(entry, &title, if is_fetching { mails } else { 0 }));
+                let length =
+                    if is_fetching { mails + u64::from(status.waiting) } else { files.max(bar.length().unwrap_or(0)) };
+                bar.set_length(length);
+                bar.set_position(if is_fetching { mails } else { length - files });
+                self.bars.insert(title, bar);
             }
         }
         entries.iter().any(|entry| entry.status.state == State::Filling && entry.status.waiting > 0)
@@ -40,15 +47,15 @@ impl Progress {
         self.all.suspend(print);
     }
 
-    fn start(&self, Entry { account, status, .. }: &Entry) -> ProgressBar {
+    fn start(&self, Entry { account, status, .. }: &Entry, title: &str, position: u64) -> ProgressBar {
         if let Some(note) = slow_filling(&account.kind).filter(|_| status.state == State::Filling) {
             self.suspend(|| terminal::print_note(format!("{}: {note}", account.name)));
         }
         let bar = self.all.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
         bar.set_style(ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar()));
-        bar.set_prefix(account.name.clone());
+        bar.set_prefix(title.to_owned());
         // What an earlier run fetched says nothing of the speed.
-        bar.set_position(status.messages.into());
+        bar.set_position(position);
         bar.reset_eta();
         bar
     }

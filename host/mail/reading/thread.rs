@@ -6,13 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::{DEFAULT_CHARS, GRACE, piece};
+use super::GRACE;
 use crate::abi::{Message, note};
 use crate::accounts::Account;
 use crate::decode::without_repeats;
 use crate::error::Result;
 use crate::heavy;
 use crate::mail::Service;
+use crate::mail::piece::{DEFAULT_CHARS, start_of};
 use crate::mail::sources::{Caveats, answer};
 use crate::mail::summary::{Decoded, Summary};
 use crate::mirror::{Ask, Need, View, conversation};
@@ -81,7 +82,7 @@ impl Service {
                     if entry.summary.snippet.is_empty() {
                         entry.summary.snippet = message.mail.snippet(None);
                     }
-                    (entry.text, entry.is_cut) = piece(&text.plain, 0, COMPARED_CHARS);
+                    (entry.text, entry.is_cut) = start_of(&text.plain, COMPARED_CHARS);
                     entry.warnings.extend(text.warnings);
                 }
                 Some(Err(error)) => entry.warnings.push(format!("Its text is left out, but for the snippet. {error}")),
@@ -142,7 +143,7 @@ fn assemble(entries: Vec<Entry>, mut caveats: Caveats) -> Thread {
     let texts = without_repeats(&mails, DEFAULT_CHARS);
     let mut emails = Vec::new();
     for (entry, text) in entries.into_iter().zip(texts) {
-        let (body, is_cut) = piece(&text, 0, DEFAULT_CHARS);
+        let (body, is_cut) = start_of(&text, DEFAULT_CHARS);
         let cut = (is_cut || entry.is_cut).then(|| "Its text is cut short. get_email_detail gives all of it.".into());
         let id = &entry.summary.id;
         caveats

@@ -6,11 +6,12 @@ use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::packing::{json, pack, to_json};
+use super::words::{Words, head_fields};
 use super::{Copies, Outcome, Waiting, marks};
 use crate::abi::{Message, Standing};
 use crate::decode::{Address, Envelope, Gist, WholeAddress};
 use crate::digest;
-use crate::text::{fold, spaced_words};
+use crate::text::fold;
 
 /// Room for a million mails in one second, as an import gives.
 const SERIAL_BITS: u32 = 20;
@@ -33,7 +34,7 @@ pub struct NewCopy {
     links: Vec<i64>,
     head: [String; 8],
     body: [Vec<u8>; 2],
-    words: [String; 6],
+    words: Words,
 }
 
 /// What a search looks through, beside the gist.
@@ -67,24 +68,18 @@ impl Links {
 }
 
 impl NewCopy {
-    /// `message` holds no attachment. `own_words` is the text without its quoted history.
+    /// `message` holds no attachment.
     pub fn new(
         (message, standing, links): (Message, Standing, Links),
         (envelope, gist, is_bulk): (&Envelope, &Gist, bool),
-        (wording, own_words): (&Wording, &str),
+        wording: &Wording,
     ) -> Outcome<Self> {
         let recipients: Vec<_> = envelope.to.iter().chain(&envelope.cc).chain(&envelope.bcc).collect();
         let senders: Vec<_> = envelope.from.iter().collect();
-        let names = |people: &[&Address]| people.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let addresses = |people: &[&Address]| {
             people.iter().fold("\n".to_owned(), |all, one| all + &WholeAddress::new(&one.address).spelling() + "\n")
         };
-        let fields = [&envelope.subject, &names(&senders), &names(&recipients), &wording.files.join(" / ")];
-        let own_lines: HashSet<_> = own_words.lines().collect();
-        let quoted: Vec<_> = wording.text.lines().filter(|line| !own_lines.contains(line)).collect();
-        let [subject, sender, others, files] = fields.map(|field| spaced_words(field));
-        let words = [subject, sender, others, files, spaced_words(own_words), spaced_words(&quoted.join("\n"))];
-        let [subject, sender, others, files] = fields.map(|field| fold(field));
+        let [subject, sender, others, files] = head_fields(envelope, wording).map(|field| fold(&field));
         let head = [
             subject,
             sender,
@@ -104,7 +99,7 @@ impl NewCopy {
             body: [pack(wording)?, pack(&(message.content, message.preview, message.has_attachments))?],
             standing,
             head,
-            words,
+            words: Words::new(envelope, wording, ""),
         })
     }
 }
@@ -120,7 +115,6 @@ pub fn last_number(arrival: i64) -> i64 {
 
 impl Copies<'_> {
     pub fn take_fetched(&self, scope: i64, mut fetched: Vec<(Waiting, Fetched)>) -> Outcome<()> {
-        // The index writes out all that it holds whenever a number is lower than the last, or a statement comes between.
         fetched.sort_by_key(|(waiting, outcome)| match outcome {
             Fetched::Copy(copy) => (copy.arrival, waiting.id.len(), waiting.id.clone()),
             _ => Default::default(),
@@ -156,12 +150,7 @@ impl Copies<'_> {
             }
         }
         self.note_if_filled(scope)?;
-        self.learn_words(added.iter().flat_map(|(_, words)| words.iter()).flat_map(|words| words.split(' ')))?;
-        for (mail, [subject, sender, recipients, files, body, quoted]) in added {
-            let index = "INSERT INTO search (rowid, subject, sender, recipients, files, body, quoted) VALUES (?, ?, ?, ?, ?, ?, ?)";
-            self.execute(index, params![mail, subject, sender, recipients, files, body, quoted])?;
-        }
-        Ok(())
+        self.index(&added)
     }
 
     fn add(&self, id: &str, scope: i64, round: i64, copy: &NewCopy) -> Outcome<i64> {
@@ -176,6 +165,9 @@ impl Copies<'_> {
         let head = params![mail, subject, sender, recipients, files, from, to, links, gist];
         self.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", head)?;
         self.execute("INSERT INTO bodies VALUES (?, ?, ?)", params![mail, copy.body[0], copy.body[1]])?;
+        if copy.lasting_marks & marks::ATTACHMENTS != 0 {
+            self.execute("INSERT INTO attached (mail) VALUES (?)", [mail])?;
+        }
         Ok(mail)
     }
 
@@ -223,7 +215,7 @@ impl Copies<'_> {
     }
 
     pub(super) fn remove_mails(&self, mails: &[i64]) -> Outcome<()> {
-        for table in ["mails", "filed", "heads", "bodies"] {
+        for table in ["mails", "filed", "heads", "bodies", "attached"] {
             let remove = format!("DELETE FROM {table} WHERE mail = ?");
             mails.iter().try_for_each(|mail| self.execute(&remove, [mail]).map(drop))?;
         }

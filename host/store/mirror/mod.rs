@@ -1,6 +1,7 @@
 //! One mailbox's mirror: a SQLite file that can be thrown away, and is when it is damaged or not ours.
 
 mod arrivals;
+mod attached;
 mod batches;
 mod compacting;
 mod file;
@@ -14,9 +15,11 @@ mod reading;
 mod search;
 mod terms;
 mod vocabulary;
+mod words;
 
 use std::path::{Path, PathBuf};
 
+pub use attached::{FileTexts, Reading, Unread};
 pub use batches::Waiting;
 pub use filter::{Awaiting, Filter, Person};
 pub use mails::{Fetched, Links, NewCopy, Wording};

@@ -15,7 +15,7 @@ use crate::text::sought_words;
 /// How many of the newest matches are weighed.
 const MAX_RANKED: usize = 2000;
 /// What a term adds by standing in each column. Quoted history and recipients add nothing.
-const WEIGHTS: [(&str, u32); 3] = [("subject", 8), ("sender", 6), ("{body files}", 3)];
+const WEIGHTS: [(&str, u32); 4] = [("subject", 8), ("sender", 6), ("{body files}", 3), ("attached", 1)];
 const WHOLE_WORD_WEIGHT: u32 = 2;
 
 impl Copies<'_> {

@@ -9,6 +9,7 @@ CREATE TABLE about (
     outlined_at INTEGER,                    -- When the folders were last asked for.
     warning     TEXT,                       -- What the provider says that a search of everything leaves out.
     trouble     TEXT,                       -- Why the last try to follow failed.
+    extractors  TEXT,                       -- The fingerprint of those that the attachments were last sorted by.
     rebuilt     TEXT                        -- What was wrong with the file before this one.
 );
 
@@ -98,6 +99,16 @@ CREATE TABLE bodies (
     content BLOB NOT NULL  -- The headers and the text parts, as they came.
 );
 
+-- For each mail that has attachments.
+CREATE TABLE attached (
+    mail    INTEGER PRIMARY KEY,
+    state   TEXT NOT NULL DEFAULT 'waiting', -- Or 'read', 'unreadable' (at least in part) or 'unfetched'.
+    kinds   TEXT NOT NULL DEFAULT '[]',      -- JSON: the name and type of each file, those inside others too.
+    readers TEXT,                            -- The fingerprint of the extractors that had a say in them.
+    texts   BLOB                             -- Compressed: each text with its attachment's name.
+);
+CREATE INDEX attached_state ON attached (state, mail) WHERE state != 'read';
+
 -- Hashes of Message-IDs. Threads are only ever joined, so one may hold more than belongs together by now.
 CREATE TABLE links (
     link   INTEGER PRIMARY KEY,
@@ -107,7 +118,7 @@ CREATE INDEX links_thread ON links (thread);
 
 -- The words come folded and with spaces between them.
 CREATE VIRTUAL TABLE search USING fts5 (
-    subject, sender, recipients, files, body, quoted,
+    subject, sender, recipients, files, body, quoted, attached,
     content = '', contentless_delete = 1, tokenize = 'ascii'
 );
 INSERT INTO search (search, rank) VALUES ('automerge', 8), ('usermerge', 2), ('hashsize', 8388608);

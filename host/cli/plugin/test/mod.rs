@@ -1,5 +1,6 @@
 //! `mailbay plugin test`: puts one plugin into service for this process alone, and tries it.
 
+mod extractor;
 mod feed;
 mod mailbox;
 mod mirroring;
@@ -9,7 +10,7 @@ mod searching;
 mod workflow;
 mod writing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mailbox::Mailbox;
@@ -23,8 +24,8 @@ use crate::config::Settings;
 use crate::error::{Error, Result};
 use crate::os::Home;
 use crate::outbox::Outbox;
-use crate::registry::{Grant, Library, Selection, Serving, Source};
-use crate::runtime::Plugin;
+use crate::registry::{Grant, Selection, Serving, Source};
+use crate::runtime::{Plugin, Role};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -41,6 +42,9 @@ pub struct Arguments {
     /// Also send one mail to the account's own address, through the outbox
     #[arg(long)]
     send: bool,
+    /// A file for an extractor to read, whole and damaged
+    #[arg(long = "sample", value_name = "FILE")]
+    samples: Vec<PathBuf>,
     /// Do not ask before a provider without a grant gets an account
     #[arg(long, short)]
     yes: bool,
@@ -51,18 +55,24 @@ pub async fn run(app: &App, arguments: Arguments) -> Result<()> {
     let installed = app.snapshot().await;
     let (plugin, source) = inspect::find(app, &installed, &arguments.plugin).await?;
     inspect::require_free_names(&installed, &plugin)?;
-    let grant = Grant::requested_by(&plugin, source != Source::Embedded && Library::is_built_in(plugin.name()));
+    let grant = installed.plugins.request_of(&plugin, &source);
     let candidate = Serving { plugin, source, grant };
     let scratch = tempfile::tempdir().map_err(|error| Error::file("write to", &std::env::temp_dir(), error))?;
 
     let mut report = Report::default();
     let trial = Trial { app, installed: &installed, scratch: scratch.path() };
-    if candidate.plugin.is_provider() {
-        trial.provider(candidate, &arguments, &mut report).await?;
-    } else {
-        let (snapshot, plugin) = (trial.demo_with(candidate.clone()).await?, &candidate.plugin);
-        terminal::print(format!("{} {} on a fresh demo mailbox", plugin.name(), plugin.manifest.version));
-        workflow::check(&snapshot, &mut report).await?;
+    let title = format!("{} {}", candidate.plugin.name(), candidate.plugin.manifest.version);
+    match candidate.plugin.role() {
+        Role::Provider => trial.provider(candidate, &arguments, &mut report).await?,
+        Role::Workflow => {
+            let snapshot = trial.demo_with(candidate).await?;
+            terminal::print(format!("{title} on a fresh demo mailbox"));
+            workflow::check(&snapshot, &mut report).await?;
+        }
+        Role::Extractor => {
+            terminal::print(title);
+            extractor::check(&candidate.plugin, &arguments.samples, &mut report).await?;
+        }
     }
     app.outbox.finish_sends().await;
     report.finish()
@@ -142,7 +152,7 @@ impl Trial<'_> {
 
         let demo = self.app.library.found().into_iter().find(|found| found.label == "demo");
         let demo = demo.ok_or_else(|| Error::other("This build has no demo mailbox."))?.plugin?;
-        let demo = Serving { grant: Grant::requested_by(&demo, false), plugin: demo, source: Source::Embedded };
+        let demo = Serving { grant: Grant::requested_by(&demo), plugin: demo, source: Source::Embedded };
         self.snapshot(settings, [demo, workflow], self.empty_state()?)
     }
 
