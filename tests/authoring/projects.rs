@@ -69,6 +69,10 @@ fn the_manuals_examples_are_built() {
         include_str!("../../plugins/templates/workflow/src/lib.rs"),
         include_str!("../../plugins/templates/provider/src/lib.rs"),
     ];
+    let extractor = include_str!("../../plugins/templates/extractor/src/lib.rs").replace("myplugin", "notes");
+    let mut excerpts =
+        include_str!("../../docs/attachments.md").split("```").filter_map(|block| block.strip_prefix("rust\n"));
+    assert!(excerpts.all(|excerpt| extractor.contains(excerpt)));
     let is_from_a_template = |block: &&str| templates.iter().any(|it| it.replace("myplugin", "hello").contains(*block));
     let own: Vec<_> = blocks("rust\n").filter(|block| !is_from_a_template(block)).collect();
     let [senders] = own[..] else { panic!("these examples are built by no test: {own:#?}") };
