@@ -4,10 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond python3-venv)
+# pdftotext, to compare with, and its tables for Japanese fonts.
+packages+=(poppler-data poppler-utils)
 # What Cyrus needs from the system.
 packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
 if [ "${1:-}" = --bench ]; then
-    packages+=(notmuch)
+    packages+=(fonts-liberation notmuch)
 fi
 
 as_root() {
