@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod attachments;
 mod chart;
 mod contenders;
 mod filling;
@@ -48,6 +49,7 @@ enum Group {
     Search,
     Arrival,
     Idle,
+    Attachments,
     Million,
 }
 
@@ -65,6 +67,7 @@ fn main() {
 
     let mut off = Table::new("bench", &["Peer", "Floor"]);
     let mut on = Table::new("mirror", &["Against"]);
+    let mut files = Table::new("attachments", &["Against"]);
     let mut million = Table::new("million", &["At 100,000"]);
     if wants(Unmirrored) {
         unmirrored::measure(&mut world, &mut off);
@@ -88,12 +91,17 @@ fn main() {
         on.add(following::arrival(&mut world));
     }
     on.extend(idle.into_iter().collect());
+    if wants(Attachments) {
+        attachments::measure(divisor, &mut files);
+    }
     if wants(Million) {
         million::measure(&world, &mut million);
     }
 
     let mirror_groups = [Fill, List, Search, Arrival, Idle];
-    for (table, groups) in [(&off, &[Unmirrored][..]), (&on, &mirror_groups), (&million, &[Million])] {
+    for (table, groups) in
+        [(&off, &[Unmirrored][..]), (&on, &mirror_groups), (&files, &[Attachments]), (&million, &[Million])]
+    {
         table.print();
         if options.write && groups.iter().copied().all(wants) {
             table.write();
