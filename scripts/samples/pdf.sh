@@ -1,6 +1,6 @@
 #!/bin/bash
-# Makes the PDF files in tests/extracting/files. Needs Debian's libreoffice-writer, chromium, ghostscript, poppler-utils,
-# qpdf, python3-reportlab, fonts-dejavu-core and fonts-ipaexfont-gothic.
+# Makes the PDF files in tests/extracting/files. Needs Debian's libreoffice-writer, chromium, ghostscript,
+# poppler-utils, qpdf, python3-reportlab, fonts-dejavu-core and fonts-ipaexfont-gothic.
 set -euo pipefail
 sources=$(realpath "$(dirname "$0")/pdf")
 cd "$sources/../../../tests/extracting/files"

@@ -50,7 +50,8 @@ pub fn text_string(bytes: &[u8]) -> String {
 
 /// Chinese and Japanese, which have no spaces between words.
 pub fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
+    matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ff9f}')
+        || matches!(character, '\u{20000}'..='\u{3ffff}')
 }
 
 /// Hebrew and Arabic, without their digits.

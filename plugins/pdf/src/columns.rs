@@ -35,7 +35,10 @@ pub fn find(pieces: &[Piece]) -> Vec<Column> {
         let row_goes_on = pieces.get(right.end).is_some_and(|next| {
             is_level(next, head) && !pieces[right.end..].iter().take(FEWEST_LINES).any(Piece::is_prose)
         });
-        if !row_goes_on && is_prose(&pieces[left.clone()], FEWEST_LINES) && is_prose(&pieces[right.clone()], 1) {
+        let ends_sentence =
+            right.len() == 1 && head.text.starts_with(char::is_alphabetic) && head.text.ends_with(['.', '。']);
+        let is_text = ends_sentence || is_prose(&pieces[right.clone()], 1);
+        if !row_goes_on && is_text && is_prose(&pieces[left.clone()], FEWEST_LINES) {
             let top = columns.last().filter(|_| goes_on).map_or(head.baseline, |column| column.top);
             columns.extend((!goes_on).then_some(Column { pieces: left, top }));
             columns.push(Column { pieces: right, top });
@@ -62,11 +65,13 @@ fn left_start(before: &[Piece], head: &Piece) -> usize {
 /// How many pieces the column that starts `after` has.
 fn right_length(left: &[Piece], after: &[Piece]) -> usize {
     let (head, edge) = (&after[0], left.iter().map(|piece| piece.end).fold(f32::MIN, f32::max));
-    let mut has_descended = false;
+    let (mut has_descended, mut above, mut reach) = (false, head.baseline, head.end);
     let within = after.iter().take_while(|piece| {
         let is_at_top = piece.baseline < head.baseline + head.size / 2.0;
         has_descended |= !is_at_top;
-        piece.start >= edge && !(is_at_top && has_descended)
+        let starts_next = piece.baseline < above - head.size && piece.start >= reach;
+        (above, reach) = (piece.baseline, reach.max(piece.end));
+        piece.start >= edge && !starts_next && !(is_at_top && has_descended)
     });
     within.count()
 }
@@ -81,5 +86,5 @@ fn is_prose(pieces: &[Piece], fewest_lines: usize) -> bool {
     }
     let first_line = pieces.iter().take_while(|piece| is_level(piece, &pieces[0])).count();
     // More than a number and its heading is a table's row.
-    lines >= fewest_lines && prose_width > width * 0.7 && (first_line <= 2 || lines > 2 * FEWEST_LINES)
+    lines >= fewest_lines && prose_width > width * 0.6 && (first_line <= 2 || lines > 2 * FEWEST_LINES)
 }

@@ -31,7 +31,7 @@ pub struct Font<'a> {
     pub height: f64,
 }
 
-/// A predefined CMap says for certain what a code means. hayro prefers the font's own table, which Ghostscript gets wrong.
+/// A predefined CMap is certain. hayro prefers the font's own table, which Ghostscript gets wrong.
 struct Predefined {
     to_cid: CMap,
     to_unicode: CMap,

@@ -12,8 +12,9 @@ const WIDEST_SPACE: f32 = 4.0;
 /// A wider gap parts cells or columns.
 pub const CELL_GAP: f32 = 0.9;
 const MOST_LETTER_SPACING: f32 = 0.5;
-/// The fewest Latin letters in a line of running text. A kanji or a kana counts as two.
-const PROSE_LENGTH: usize = 18;
+/// The fewest letters in a line of running text, or the fewest kanji and kana.
+const PROSE_LETTERS: usize = 12;
+const PROSE_UNSPACED: usize = 9;
 
 pub struct Piece {
     pub text: String,
@@ -35,7 +36,7 @@ impl Piece {
     pub fn is_prose(&self) -> bool {
         let unspaced = self.text.chars().filter(|&character| is_unspaced(character)).count();
         let letters = self.text.chars().filter(|character| character.is_alphabetic()).count();
-        letters + unspaced >= PROSE_LENGTH && (unspaced > 0 || self.text.split(' ').nth(2).is_some())
+        unspaced >= PROSE_UNSPACED || letters >= PROSE_LETTERS && self.text.split(' ').nth(2).is_some()
     }
 }
 

@@ -51,7 +51,8 @@ fn words_are_found_however_they_are_spaced() {
         ("BT/F 10 Tf 12 TL 50 700 Td(one)Tj(two)' 1 0(three)\" ET", "one\ntwo\nthree"),
         ("BT/F 10 Tf 50 700 Td(o)Tj/Span<</ActualText<FEFFFB03>>>BDC(XY)Tj EMC(ce)Tj ET", "office"),
         (
-            "BT/F 10 Tf 50 700 Td/Span<</ActualText<FEFF05DD>>>BDC(X)Tj EMC/Span<</ActualText<FEFF05E9>>>BDC(X)Tj EMC ET",
+            "BT/F 10 Tf 50 700 Td/Span<</ActualText<FEFF05DD>>>BDC(X)Tj EMC\
+             /Span<</ActualText<FEFF05E9>>>BDC(X)Tj EMC ET",
             "שם",
         ),
     ] {
@@ -71,6 +72,10 @@ fn columns_are_told_from_tables_in_whatever_order_they_are_drawn() {
     let three = column(40, 700, &left) + &column(220, 700, &middle) + &column(400, 700, &right);
     let page = show(40, 30, "Footer") + &three + &show(40, 750, "Title");
     assert_eq!(read(&inbox, &page), [&["Title"][..], &left, &middle, &right, &["Footer"]].concat().join("\n"));
+
+    // The last column starts lower than the one before, and has only the end of a sentence.
+    let uneven = column(40, 700, &left) + &column(220, 700, &middle) + &show(400, 688, "in May.");
+    assert_eq!(read(&inbox, &uneven), [&left[..], &middle, &["in May."]].concat().join("\n"));
 
     let across: String =
         (0..5).map(|row| show(40, 700 - 12 * row, left[row]) + &show(300, 700 - 12 * row, right[row])).collect();
