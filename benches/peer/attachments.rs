@@ -1,6 +1,5 @@
 //! The text of a long PDF, beside pdftotext. The link has no delay, since pdftotext has the file at hand.
 
-#[allow(dead_code)]
 #[path = "../../tests/extracting/pdf/writer.rs"]
 mod writer;
 
@@ -23,9 +22,9 @@ const LINES: usize = 55;
 const LINE_LENGTH: usize = 80;
 const LAST_LINE: &str = "Here the report ends";
 
-pub fn measure(divisor: usize, table: &mut Table) {
-    let [hundred, pdftotext] = times(100_usize.div_ceil(divisor));
-    let [thousand, _] = times(1000_usize.div_ceil(divisor));
+pub fn measure(table: &mut Table) {
+    let [hundred, pdftotext] = times(100);
+    let [thousand, _] = times(1000);
     table.add(
         Row::time("Read a PDF of 100 pages", &[hundred, pdftotext], Target::AtMostTimesPeer(3.0)).against("pdftotext"),
     );
@@ -51,7 +50,9 @@ fn times(pages: usize) -> [f64; 2] {
         imap.append("INBOX", &mail, "", Timestamp::now());
         let id = client.ok("list_emails", json!({"limit": 1}))["emails"][0]["id"].take();
         let read = |offset: usize| {
-            let arguments = json!({"account_name": "READER", "email_id": id, "attachment_id": "2", "offset": offset, "max_chars": 20_000});
+            let arguments = json!({
+                "account_name": "READER", "email_id": id, "attachment_id": "2", "offset": offset, "max_chars": 20_000
+            });
             client.ok("get_attachment", arguments)
         };
 

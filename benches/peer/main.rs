@@ -92,7 +92,7 @@ fn main() {
     }
     on.extend(idle.into_iter().collect());
     if wants(Attachments) {
-        attachments::measure(divisor, &mut files);
+        attachments::measure(&mut files);
     }
     if wants(Million) {
         million::measure(&world, &mut million);
