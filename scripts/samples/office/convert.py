@@ -25,6 +25,14 @@ def properties(**values: object) -> tuple[Any, ...]:
     return tuple(uno.createUnoStruct(kind, Name=name, Value=value) for name, value in values.items())
 
 
+def password(target: Path) -> tuple[Any, ...]:
+    if target.suffix != ".docx":
+        return properties(Password="sesame")
+    kind = "com.sun.star.beans.NamedValue"
+    data = (uno.createUnoStruct(kind, "OOXPassword", "sesame"), uno.createUnoStruct(kind, "CryptoType", "Standard"))
+    return properties(EncryptionData=uno.Any(f"[]{kind}", data))
+
+
 def connect(pipe: str) -> Any:
     resolver = uno.getComponentContext().ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
     for _ in range(120):
@@ -43,7 +51,7 @@ try:
         document = desktop.loadComponentFromURL(Path(source).as_uri(), "_blank", 0, properties(Hidden=True))
         for name in names:
             target = Path(sys.argv[2], name)
-            lock = properties(Password="sesame") if "locked" in name else ()
+            lock = password(target) if "locked" in name else ()
             document.storeToURL(target.as_uri(), properties(FilterName=FILTERS[target.suffix]) + lock)
         document.close(True)
 finally:

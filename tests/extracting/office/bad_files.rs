@@ -63,5 +63,5 @@ fn repeats_are_limited() {
     assert_warns(&answer, &["repeated more than"]);
 
     let long = format!("<text:p>{}</text:p>", "x".repeat(200_000));
-    assert_warns(&inbox.extract("a.ods", ods(&rows(16_384, &long))), &["64 MiB"]);
+    assert_warns(&inbox.extract("a.ods", ods(&rows(16_384, &long))), &["A row has more than 8 MiB"]);
 }

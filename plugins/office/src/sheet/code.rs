@@ -176,8 +176,11 @@ impl Code {
         if self.has_era {
             text = with_era(text, value, dates).unwrap_or_default();
         }
-        // Such as a date before 1900.
-        Some(if text.is_empty() && value != 0.0 { general(value) } else { text })
+        if !text.is_empty() || value == 0.0 {
+            return Some(text);
+        }
+        // A date before 1900 is given as its number. Otherwise a condition has hidden the value.
+        format.is_date_format().then(|| general(value))
     }
 
     /// `None` if the format hides it.

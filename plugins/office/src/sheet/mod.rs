@@ -5,11 +5,12 @@ mod formats;
 mod merges;
 mod strings;
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use mailbay_sdk::Result;
 
-use crate::job::{Job, on_one_line};
+use crate::job::{Job, on_one_line, over_limit};
 pub use formats::Formats;
 pub use merges::Area;
 use merges::Merges;
@@ -33,7 +34,7 @@ pub struct Sheet<'a> {
     /// Row, column and text.
     cells: Vec<(u32, u32, String)>,
     waiting_bytes: usize,
-    hidden_rows: std::collections::BTreeSet<u32>,
+    hidden_rows: BTreeSet<u32>,
     hidden_columns: Vec<bool>,
     merged: Vec<Area>,
 }
@@ -46,7 +47,7 @@ impl<'a> Sheet<'a> {
             job,
             cells: Vec::new(),
             waiting_bytes: 0,
-            hidden_rows: Default::default(),
+            hidden_rows: BTreeSet::new(),
             hidden_columns: Vec::new(),
             merged: Vec::new(),
         };
@@ -82,15 +83,12 @@ impl<'a> Sheet<'a> {
             Some(_) if self.hidden_columns.get(column as usize) == Some(&true) => self.job.warn(HIDDEN_COLUMNS),
             Some(_) if column >= COLUMNS => self.job.warn(FAR_CELLS),
             Some(text) => {
-                let bytes = text.len() + 24;
-                if self.waiting_bytes > MAX_WAITING_BYTES {
-                    // One row must stay whole, however long it is.
-                    match self.cells.last() {
-                        Some(last) if last.0 == row => self.job.hold(bytes)?,
-                        _ => self.flush(),
-                    }
+                if self.waiting_bytes > MAX_WAITING_BYTES && self.cells.last().is_some_and(|last| last.0 != row) {
+                    self.flush();
+                } else if self.waiting_bytes > 2 * MAX_WAITING_BYTES {
+                    return Err(over_limit("A row has more than 8 MiB of text"));
                 }
-                self.waiting_bytes += bytes;
+                self.waiting_bytes += text.len() + 24;
                 self.cells.push((row, column, on_one_line(text)));
             }
         }

@@ -12,15 +12,16 @@ pub fn read(xml: &mut Xml, root: &Element, sheet: &mut Sheet, formats: &Formats,
     // Rows and cells need not say where they are.
     let (mut row, mut next_column) = (0_u32, 0);
     while let Some(element) = xml.descendant(root)? {
-        let is_hidden = |size| element.flag("hidden") == Some(true) || element.number(size) == Some(0.0);
+        let is_set = |name| element.flag(name) == Some(true);
+        let is_zero = |name| element.number(name) == Some(0.0);
         match element.name() {
-            "col" if is_hidden("width") => {
+            "col" if is_set("hidden") || is_zero("width") => {
                 let [first, last] = ["min", "max"].map(|end| element.number(end).unwrap_or(1_u32).saturating_sub(1));
                 sheet.hide_columns(first..=last);
             }
             "row" => {
                 (row, next_column) = (element.number("r").unwrap_or(row.saturating_add(1)), 0);
-                if is_hidden("ht") {
+                if is_set("hidden") || (is_set("customHeight") && is_zero("ht")) {
                     sheet.hide_row(row)?;
                 }
             }
