@@ -22,6 +22,7 @@ for target in ${*:-$(ls fuzz/seeds)}; do
     mkdir -p "$corpus"
     case $target in
         mail) cp plugins/demo/mail/*.eml "$corpus" ;;
+        archive) cp tests/extracting/files/archive-* "$corpus" ;;
         business) cp plugins/triage/sample/business.toml "$corpus" ;;
         catalog) cp plugins/triage/sample/catalog.csv "$corpus" ;;
         env) cp .env.example "$corpus" ;;

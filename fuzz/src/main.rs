@@ -17,6 +17,9 @@ mod error;
 #[path = "../../host/text/mod.rs"]
 mod text;
 
+#[path = "../../plugins/archive/src/lib.rs"]
+mod archive;
+
 #[path = "../../plugins/imap/src"]
 mod imap {
     pub mod id;
@@ -28,6 +31,7 @@ mod imap {
 #[path = "../../plugins/triage/src"]
 mod triage {
     pub mod answer;
+    pub mod attachments;
     pub mod automated;
     pub mod business;
     pub mod caps;

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use mailbay_sdk::extractor::{self, File, Limits};
 use mailbay_sdk::http::Response;
 use mailbay_sdk::provider::{Body, Content, Encoding, Part};
 use serde_json::json;
 
+use crate::archive::Archive;
 use crate::business::{self, Business};
 use crate::catalog::{self, Catalog};
 use crate::decode::{self, Mail};
@@ -41,6 +43,7 @@ pub fn named(name: &str) -> Option<fn(&[u8])> {
         "model" => model,
         "classifier" => classify,
         "phrases" => phrases,
+        "archive" => |input| drop(extractor::read::<Archive>(File::new("", input.into()), Limits::default())),
         "imap" => imap,
         "imap-names" => imap_names,
         "smtp" => smtp,
