@@ -60,7 +60,7 @@ pub async fn run(
     let playbook = server.playbook().await?;
     let mut scores = Scores::default();
     for case in cases {
-        let verdict = judge.judge(&playbook, &case.from, &case.subject, &case.body).await?;
+        let verdict = judge.judge(&playbook, &case.from, &case.subject, &case.body, &[]).await?;
         scores.decided.add(verdict.category.is_some());
         if verdict.category.is_some() && case.category.is_some() {
             scores.right.add(verdict.category == case.category);

@@ -1,6 +1,7 @@
 //! The triage agent: an MCP client that decides what each mail is and has the server act on it.
 //! All that it knows of categories, keywords and tools comes from the server's playbook.
 
+mod attached;
 mod classifier;
 pub mod eval;
 mod judge;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
+use super::attached::Attachment;
 use super::classifier::own_text;
 use super::judge::{Judge, Verdict};
 use super::playbook::{Action, Playbook};
@@ -62,6 +63,8 @@ struct Mail {
     from: String,
     subject: String,
     body: String,
+    #[serde(default)]
+    attachments: Vec<Attachment>,
     automated: bool,
     automated_because: Option<String>,
 }
@@ -147,7 +150,7 @@ impl<'a> Agent<'a> {
         }
         match self.verdicts.remove(&mail.id) {
             Some(verdict) => Ok(verdict),
-            None => self.judge.judge(playbook, &mail.from, &mail.subject, &mail.body).await,
+            None => self.judge.judge(playbook, &mail.from, &mail.subject, &mail.body, &mail.attachments).await,
         }
     }
 }
@@ -198,7 +201,12 @@ impl<'a> Handling<'a> {
         (self.outcome.category, self.outcome.high_priority) = (verdict.category.clone(), verdict.high_priority);
         let reason = verdict.doubt.clone().unwrap_or_else(|| match category {
             Some(category) => format!("it was sorted as {}", category.name),
-            None => "its category is unclear".into(),
+            None => {
+                match self.mail.attachments.iter().find_map(|file| Some((&file.filename, file.warning.as_ref()?))) {
+                    Some((name, warning)) => format!("its category is unclear. {name}: {warning}"),
+                    None => "its category is unclear".into(),
+                }
+            }
         });
         if !self.mail.automated && (verdict.high_priority || category.is_some_and(|category| category.always_notify)) {
             let notice = self.call(&playbook.priority.action, &verdict, &reason).await?;

@@ -1,5 +1,6 @@
 //! The triage plugin and the agent, against Dovecot, the Gmail fake and a scripted model.
 
+mod attachments;
 mod classifier;
 mod faults;
 mod files;

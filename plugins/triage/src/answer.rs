@@ -4,6 +4,7 @@ use mailbay_sdk::workflow::mail::{self, SendOptions, Sent};
 use mailbay_sdk::{ErrorKind, Result};
 use serde_json::{Value, json};
 
+use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
 use crate::{caps, history, strings};
@@ -43,7 +44,7 @@ pub fn answer(
     enquiry: &Enquiry,
     kind: &str,
     note: &str,
-    draft: impl FnOnce(&Writer) -> Result<Draft>,
+    draft: impl FnOnce(&Writer, &[Attachment]) -> Result<Draft>,
 ) -> Result<Value> {
     let once = reply_key(&enquiry.fingerprint);
     if let Some(earlier) = standing(&once)? {
@@ -52,8 +53,11 @@ pub fn answer(
     if let Some(reason) = refusal(enquiry)? {
         return leave(enquiry, &reason);
     }
-    let writer = enquiry.business.writer(&format!("{}\n{}", enquiry.subject, enquiry.body))?;
-    let draft = draft(&writer)?;
+    let attached = enquiry.attachments()?;
+    let words = if enquiry.body.trim().is_empty() { &attachments::text(&attached) } else { &enquiry.body };
+    let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
+    let mut draft = draft(&writer, &attached)?;
+    draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note)?;
 
     let is_held_escalation = enquiry.business.priority.hold_reply && mail::status(&notice_key(enquiry))?.is_some();

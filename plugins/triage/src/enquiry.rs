@@ -8,6 +8,7 @@ use mailbay_sdk::{Error, Result, store};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::attachments::{self, Attachment};
 use crate::business::Business;
 use crate::inbox::{self, Inbox};
 use crate::{automated, config, fingerprint, strings};
@@ -39,6 +40,7 @@ pub struct Enquiry {
     pub received: Timestamp,
     /// Why it is not a person's mail.
     pub automated: Option<&'static str>,
+    has_attachments: bool,
 }
 
 impl Enquiry {
@@ -64,6 +66,7 @@ impl Enquiry {
             sender: customer.clone(),
             body: strings::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
             id: None,
+            has_attachments: false,
             business,
             inbox,
             fingerprint,
@@ -104,6 +107,7 @@ impl Enquiry {
         Ok(Self {
             id: Some(summary.id.clone()),
             body: mail.body.clone(),
+            has_attachments: summary.has_attachments,
             received: mail.received_at.parse().map_err(unreadable)?,
             business,
             inbox,
@@ -114,6 +118,16 @@ impl Enquiry {
             subject,
             automated,
         })
+    }
+
+    /// Those of automated mail are not read.
+    pub fn attachments(&self) -> Result<Vec<Attachment>> {
+        match &self.id {
+            Some(id) if self.has_attachments && self.automated.is_none() => {
+                attachments::read(&self.inbox, id, &self.fingerprint)
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     pub fn is_too_old(&self) -> bool {

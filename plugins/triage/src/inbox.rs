@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use mailbay_sdk::workflow::mail::{self, Detail};
-use mailbay_sdk::{Error, Result, host, store};
+use mailbay_sdk::{Error, ErrorKind, Result, host, store};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -90,6 +90,11 @@ impl Inbox {
     fn id_key(&self, id: &str) -> String {
         format!("id/{}", strings::digest(&[&self.address(), id]))
     }
+}
+
+pub fn concerns_all_mail(error: &Error) -> bool {
+    use ErrorKind::{Auth, Busy, Denied, Misconfigured, Unreachable};
+    matches!(error.kind, Auth | Busy | Denied | Misconfigured | Unreachable)
 }
 
 pub fn days_ago(days: i64) -> Timestamp {

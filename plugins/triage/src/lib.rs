@@ -2,6 +2,7 @@
 //! carry the decision out, within limits that no client, mail or model can talk them out of.
 
 mod answer;
+mod attachments;
 mod automated;
 mod business;
 mod caps;

@@ -1,6 +1,7 @@
 //! The products, and the only source of prices.
 
 mod file;
+mod order;
 pub mod price;
 mod search;
 mod terms;

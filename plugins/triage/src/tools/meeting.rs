@@ -23,7 +23,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let time = strings::one_line(&arguments.meeting_time.unwrap_or_default(), MAX_TIME_CHARS);
     let enquiry = Enquiry::open(arguments.origin, &time)?;
     let note = if enquiry.body == time { time.clone() } else { format!("{time}\n\n{}", enquiry.body) };
-    answer(&enquiry, "meeting", note.trim(), |writer| {
+    answer(&enquiry, "meeting", note.trim(), |writer, _| {
         Ok(Draft {
             text: writer.write(&writer.texts.meeting, &json!({"meeting_time": time}))?,
             // Times such as 14.30 look like prices, so its own numbers pass.

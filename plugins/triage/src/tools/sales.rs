@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use crate::answer::{Draft, answer};
 use crate::business::replies::Writer;
 use crate::catalog::Product;
-use crate::config;
 use crate::enquiry::{Enquiry, Origin};
+use crate::{attachments, config, strings};
 
 pub const NAME: &str = "handle_sales_email";
 
 const MAX_PRODUCTS: usize = 25;
+const MAX_ROW_CHARS: usize = 80;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -24,9 +25,17 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Value> {
     let enquiry = Enquiry::open(arguments.origin, &arguments.product_query)?;
     let business = &enquiry.business;
-    answer(&enquiry, "sales", &arguments.product_query, |writer| {
+    answer(&enquiry, "sales", &arguments.product_query, |writer, attached| {
+        if let Some(gap) = attachments::gap(attached) {
+            let draft = Draft::acknowledgement(writer, gap)?;
+            return Ok(Draft { facts: json!({"products": []}), ..draft });
+        }
         let catalog = config::catalog(business)?;
-        let found = catalog.search(&arguments.product_query);
+        let mut found = catalog.search(&arguments.product_query);
+        let order = attachments::text(attached);
+        let unknown_row = catalog
+            .search_order(&order, &mut found)
+            .map(|row| format!("\"{}\"", strings::one_line(row, MAX_ROW_CHARS)));
         if found.products.is_empty() {
             let draft = Draft::acknowledgement(writer, "no product in the catalogue matches")?;
             return Ok(Draft { facts: json!({"products": []}), ..draft });
@@ -39,10 +48,13 @@ pub fn run(arguments: Arguments) -> Result<Value> {
             "vat_percent": writer.number(business.vat_percent),
             "vat_included": business.prices_include_vat,
         });
+        let unknown = found.unknown_sizes.first().or(unknown_row.as_ref());
+        let is_cut_order = !attached.is_empty() && found.products.len() > MAX_PRODUCTS;
+        let too_many = is_cut_order.then(|| format!("the order has over {MAX_PRODUCTS} products"));
         Ok(Draft {
             text: writer.write(&writer.texts.sales, &values)?,
             hold: None,
-            left_because: found.unknown_sizes.first().map(|size| format!("{size} is not in the catalogue")),
+            left_because: unknown.map(|item| format!("{item} is not in the catalogue")).or(too_many),
             facts: json!({"products": shown().map(|product| product.to_json(business)).collect::<Vec<_>>()}),
         })
     })

@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 
 use crate::business::Business;
 use crate::enquiry::Enquiry;
-use crate::inbox::Inbox;
+use crate::inbox::{Inbox, concerns_all_mail};
 use crate::{config, retention};
 
 pub const NAME: &str = "get_unread_emails";
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 100;
+/// A result holds its page twice, and may have 1 MB.
+const FULL_PAGE_BYTES: usize = 350_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -35,8 +37,10 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let queue = queue(&inbox, &business, arguments.cursor.as_deref())?;
 
     let (mut emails, mut errors, mut next) = (Vec::new(), Vec::new(), None);
+    let mut bytes = 0;
     for (position, id) in queue.lines().enumerate() {
-        if emails.len() + errors.len() == limit || (position > 0 && host::time_left() < reserve) {
+        let is_full = emails.len() + errors.len() == limit || bytes >= FULL_PAGE_BYTES;
+        if is_full || (position > 0 && host::time_left() < reserve) {
             next = Some(id);
             break;
         }
@@ -44,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
             continue;
         }
         match waiting(id, &inbox, &business) {
-            Ok(email) => emails.extend(email),
+            Ok(email) => emails.extend(email.inspect(|email| bytes += email.to_string().len())),
             Err(error) if error.kind == ErrorKind::NotFound => {}
             Err(error) if concerns_all_mail(&error) && emails.is_empty() => return Err(error),
             Err(error) if concerns_all_mail(&error) => {
@@ -100,10 +104,9 @@ fn waiting(id: &str, inbox: &Rc<Inbox>, business: &Rc<Business>) -> Result<Optio
     if let Some(reason) = enquiry.automated {
         email["automatedBecause"] = json!(reason);
     }
+    let attachments = enquiry.attachments()?;
+    if !attachments.is_empty() {
+        email["attachments"] = json!(attachments);
+    }
     Ok(Some(email))
-}
-
-fn concerns_all_mail(error: &Error) -> bool {
-    use ErrorKind::{Auth, Busy, Denied, Misconfigured, Unreachable};
-    matches!(error.kind, Auth | Busy | Denied | Misconfigured | Unreachable)
 }
