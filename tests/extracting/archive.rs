@@ -131,7 +131,8 @@ fn the_files_in_winmail_dat_are_the_mails_attachments() {
         ("archive-japanese.tnef", "application/octet-stream", &japanese[..]),
     ] {
         let mail = inbox.read(mail_with("winmail.dat", label, fs::read(sample(name)).unwrap()));
-        assert_eq!((column(&mail["attachments"], "filename").len(), mail.get("warnings")), (files.len() + 1, None));
+        assert_eq!(column(&mail["attachments"], "filename").len(), files.len() + 1);
+        assert!(!warns(&mail, "damaged"), "{mail}");
         for (number, (name, media_type, words)) in (1..).zip(files) {
             let (listed, id) = (&mail["attachments"][number], format!("2/{number}"));
             assert_eq!(

@@ -69,8 +69,8 @@ fn terms_raise_no_alarm_and_the_mails_own_words_come_first() {
 #[test]
 fn what_is_not_read_or_not_priced_is_left_to_a_person() {
     let mut shop = Shop::open();
-    let many =
-        (0..6).fold(price_question("many"), |mail, number| mail.attach(&format!("{number}.csv"), "text/csv", ORDER));
+    let with_six_files =
+        |mail| (0..6).fold(mail, |mail: Mail, number| mail.attach(&format!("{number}.csv"), "text/csv", ORDER));
     let cases = [
         (price_question("locked").attach("a.zip", "application/zip", sample("archive-locked.zip")), "password"),
         (
@@ -79,7 +79,7 @@ fn what_is_not_read_or_not_priced_is_left_to_a_person() {
         ),
         (price_question("unknown").attach("a.dwg", "application/octet-stream", "AC1032"), "No extractor"),
         (order("long", &ORDER.repeat(300)), "16000 characters"),
-        (many, "Only 5 files"),
+        (with_six_files(price_question("many")), "Only 5 files"),
         (complaint("complaint").attach("a.zip", "application/zip", "PK"), "damaged"),
         (from("bare", "Hello", "See the file.").attach("a.zip", "application/zip", "PK"), "damaged"),
         (order("gold", &format!("{ORDER}Gold leaf,5\n")), "Gold leaf"),

@@ -6,8 +6,7 @@ use std::io::{Cursor, Read};
 
 use mailbay_sdk::extractor::{Output, damaged, locked};
 use mailbay_sdk::{Error, Result};
-use zip::ZipArchive;
-use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
 /// The directory of a ZIP with more would not fit in memory.
 const MAX_LISTED: usize = 200_000;
@@ -94,7 +93,11 @@ fn list(zip: &Zip, output: &mut Output) -> Result<Vec<Entry>> {
             output.warn(format!("The ZIP lists {} files, and only the first ones are read.", zip.len()));
             break;
         }
-        let fault = file.encrypted().then_some(Fault::Locked);
+        let fault = match file.compression() {
+            _ if file.encrypted() => Some(Fault::Locked),
+            CompressionMethod::Stored | CompressionMethod::Deflated | CompressionMethod::Deflate64 => None,
+            _ => Some(Fault::Method),
+        };
         let (size, start, packed_size) = (file.size(), file.header_start(), file.compressed_size());
         entries.push(Entry { index, name, size, start, packed_size, fault });
     }
@@ -125,10 +128,7 @@ fn rule_out_the_largest(entries: &mut [Entry], mut room: u64) {
 }
 
 fn unpack(zip: &mut Zip, entry: &Entry) -> std::result::Result<Vec<u8>, Fault> {
-    let file = zip.by_index(entry.index).map_err(|error| match error {
-        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => Fault::Method,
-        _ => Fault::Damaged,
-    })?;
+    let file = zip.by_index(entry.index).map_err(|_| Fault::Damaged)?;
     let mut content = Vec::new();
     match file.take(entry.size + 1).read_to_end(&mut content) {
         Ok(size) if size as u64 == entry.size => Ok(content),
