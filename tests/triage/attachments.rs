@@ -50,6 +50,31 @@ fn an_attached_order_is_sorted_and_priced_row_by_row() {
 }
 
 #[test]
+fn an_order_with_terms_is_priced_from_a_document_or_a_sheet() {
+    let mut shop = Shop::open();
+    let endings = ["pdf", "docx", "xlsx"];
+    for ending in endings {
+        let name = format!("order.{ending}");
+        shop.receive(&from(ending, "4471", "Hello, please see the file.").attach(
+            &name,
+            "application/octet-stream",
+            sample(&name),
+        ));
+    }
+    // The first use of an extractor compiles it.
+    shop.home.set("MAILBAY_TIMEOUT", 120);
+    let outcomes = shop.pass();
+    for ending in endings {
+        let reply = reply_to(&shop, ending);
+        assert!(
+            reply.contains("Regel C24 45x145: 44.90 kr") && reply.contains("Trall lärk 28x120: 42.00 kr"),
+            "{reply} {outcomes:?}"
+        );
+    }
+    assert_eq!((shop.sent().len(), shop.unread().len()), (3, 0), "{outcomes:?}");
+}
+
+#[test]
 fn terms_raise_no_alarm_and_the_mails_own_words_come_first() {
     let mut shop = Shop::open();
     shop.receive(&order("ada", ORDER).attach("terms.txt", "text/plain", TERMS));

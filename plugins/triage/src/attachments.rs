@@ -84,10 +84,12 @@ fn fetch(email: &Value) -> Result<Vec<Attachment>> {
     let (mut attachments, mut room) = (Vec::new(), MAX_CHARS);
     for file in listing.attachments.iter().filter(|file| !file.is_wordless()) {
         let attachment = if listing.is_wrapper(file) {
-            let Some(warning) = listing.warnings.iter().find(|warning| warning.contains(&file.filename)) else {
+            let own: Vec<_> =
+                listing.warnings.iter().filter(|warning| warning.contains(&file.filename)).cloned().collect();
+            if own.is_empty() {
                 continue;
-            };
-            file.unread(warning)
+            }
+            file.unread(&own.join(" "))
         } else if attachments.len() >= MAX_FILES {
             file.unread(&format!("Only {MAX_FILES} files of a mail are read."))
         } else if file.size > MAX_FILE_BYTES {
