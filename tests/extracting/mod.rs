@@ -7,6 +7,7 @@ mod pdf;
 mod pieces;
 mod plugins;
 mod search;
+mod zip;
 
 use std::path::{Path, PathBuf};
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::assert_warns;
-use super::packages::{docx, ods, ooxml, xlsx, zip};
+use super::packages::{docx, ods, ooxml, xlsx};
 use crate::decoding::{Inbox, text};
 use crate::extracting::sample;
 
@@ -37,7 +37,9 @@ fn hostile_xml_is_refused() {
     let entities = r#"<!DOCTYPE document [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><document><t>&b;</t></document>"#;
     assert_warns(&inbox.extract("a.docx", ooxml(entities, &[])), &["entities"]);
     assert_warns(&inbox.extract("a.docx", docx(&"<w:tbl><w:tr><w:tc>".repeat(10_000))), &["nested more than 200"]);
-    assert_warns(&inbox.extract("a.odt", zip(&[("content.xml", "<a/>")], 3 << 30)), &["more than 512 MiB"]);
+    let mut bomb = crate::extracting::zip::Zip::default();
+    bomb.add_bomb(&["content.xml"], 3 << 30);
+    assert_warns(&inbox.extract("a.odt", bomb.finish()), &["more than 512 MiB"]);
 }
 
 #[test]
