@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const BUNDLED: [&str; 7] = ["archive", "demo", "gmail", "imap", "office", "pdf", "triage"];
+const BUNDLED: &[&str] = &["archive", "demo", "gmail", "imap", "office", "pdf", "picture", "triage"];
 const TARGET: &str = "wasm32-wasip2";
 
 /// Set for the outer build, and wrong for the guests'.
@@ -34,7 +34,7 @@ fn embed_plugins() -> Result<(), Box<dyn Error>> {
         for path in ["wit", "plugins/sdk", "Cargo.lock"]
             .map(String::from)
             .into_iter()
-            .chain(BUNDLED.map(|name| format!("plugins/{name}")))
+            .chain(BUNDLED.iter().map(|name| format!("plugins/{name}")))
         {
             println!("cargo::rerun-if-changed={path}");
         }
@@ -63,7 +63,7 @@ fn require_target() -> Result<(), Box<dyn Error>> {
 fn build_guests(folder: &Path, profile: &str) -> Result<(), Box<dyn Error>> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.args(["build", "--locked", "--profile", profile, "--target", TARGET]);
-    cargo.args(BUNDLED.map(|name| format!("--package=mailbay-{name}")));
+    cargo.args(BUNDLED.iter().map(|name| format!("--package=mailbay-{name}")));
     cargo.env("CARGO_TARGET_DIR", folder).env("CARGO_BUILD_BUILD_DIR", folder);
     for variable in OUTER_BUILD_VARIABLES {
         cargo.env_remove(variable);

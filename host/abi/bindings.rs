@@ -12,6 +12,9 @@ wasmtime::component::bindgen!({
             include mailbay:plugin/provider-send@1.0.0;
             include mailbay:plugin/provider-changes@1.0.0;
             include mailbay:plugin/provider-push@1.0.0;
+            include mailbay:plugin/provider-aliases@1.0.0;
+            include mailbay:plugin/provider-folder-changes@1.0.0;
+            include mailbay:plugin/extractor-invitations@1.0.0;
             include mailbay:plugin/workflow-wake@1.0.0;
             include mailbay:plugin/workflow@1.0.0;
             include mailbay:plugin/workflow-documents@1.0.0;

@@ -3,6 +3,7 @@
 /// For `runtime` alone.
 pub mod bindings;
 
+pub use bindings::exports::mailbay::plugin::aliases::Alias;
 pub use bindings::exports::mailbay::plugin::changes::{Batch, Copied, Entry, Outline, Standing};
 pub use bindings::exports::mailbay::plugin::drafts::Draft;
 pub use bindings::exports::mailbay::plugin::extract::{File, Format, Limits, Reading};
@@ -71,8 +72,17 @@ impl Content {
 }
 
 impl Format {
+    /// Scaling a picture is another job than reading its text, so its keys begin with this.
+    pub const PICTURE: &str = "picture:";
+
     /// Its media types, and its endings with a dot in front.
     pub fn keys(&self) -> impl Iterator<Item = String> {
-        self.media_types.iter().cloned().chain(self.endings.iter().map(|ending| format!(".{ending}")))
+        let job = if self.is_marked("picture") { Self::PICTURE } else { "" };
+        let endings = self.endings.iter().map(move |ending| format!("{job}.{ending}"));
+        self.media_types.iter().map(move |name| format!("{job}{name}")).chain(endings)
+    }
+
+    pub fn is_marked(&self, wanted: &str) -> bool {
+        self.marks.iter().any(|mark| mark == wanted)
     }
 }

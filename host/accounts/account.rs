@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use super::addresses::ServerAliases;
 use super::changes::ChangeMarker;
 use super::provider::Provider;
 use super::stats::{Record, Stats, Status};
@@ -38,6 +39,7 @@ pub struct Account {
     provider: Result<Provider>,
     address: Option<String>,
     profile_address: OnceCell<Option<String>>,
+    pub(super) server_aliases: ServerAliases,
     record: Mutex<Record>,
 }
 
@@ -72,8 +74,8 @@ impl Account {
             let belongings = Belongings::new(&kind, Some(&name), config.plain.clone(), folder, entries);
             Ok(Provider::new(Pool::new(serving.plugin.clone(), belongings, INSTANCES), gateway, changes.clone()))
         });
-        let (profile_address, record) = Default::default();
-        Self { name, kind, config, key, host, changes, provider, address, profile_address, record }
+        let (profile_address, server_aliases, record) = Default::default();
+        Self { name, kind, config, key, host, changes, provider, address, profile_address, server_aliases, record }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

@@ -1,6 +1,7 @@
 //! The configured accounts, each with its provider.
 
 mod account;
+mod addresses;
 mod caller;
 mod changes;
 mod directory;
@@ -8,6 +9,7 @@ mod provider;
 mod stats;
 
 pub use account::Account;
+pub use addresses::OwnAddresses;
 pub use caller::{Caller, Requester};
 pub use directory::Accounts;
 pub use provider::{Lane, SendLedger};

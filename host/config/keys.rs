@@ -7,7 +7,7 @@ use super::{PluginConfig, Variables, is_secret_key};
 use crate::abi::Manifest;
 use crate::error::Result;
 
-const COMMON_KEYS: [&str; 9] = [
+const COMMON_KEYS: [&str; 13] = [
     "DISPLAY_NAME",
     "ADDRESS",
     "SENDER_NAME",
@@ -17,6 +17,10 @@ const COMMON_KEYS: [&str; 9] = [
     "OAUTH_SCOPES",
     "MIRROR",
     "MIRROR_DAYS",
+    "ALIASES",
+    "SIGNATURE",
+    "QUOTE_REPLIES",
+    "AUTHSERV_ID",
 ];
 
 pub struct Keys {

@@ -20,6 +20,11 @@ impl WholeAddress {
         Self::new(address).spelling() == self.spelling()
     }
 
+    /// Without the `+tag` of its local part.
+    pub fn untagged(&self) -> Self {
+        Self { local: self.local.split('+').next().unwrap_or_default().into(), domain: self.domain.clone() }
+    }
+
     pub fn is_among<'a>(&self, people: impl IntoIterator<Item = &'a Address>) -> bool {
         people.into_iter().any(|person| self.is(&person.address))
     }

@@ -12,6 +12,7 @@ pub use reading::limits;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use crate::abi::Format;
 use crate::decode::{File, is_textual, likely_type};
 use crate::digest::fingerprint;
 use crate::error::{Error, Kind, Result};
@@ -56,7 +57,7 @@ impl Extractors {
         let extractor = |(key, name): (&String, &String)| {
             let plugin = selection.serving.get(name)?.plugin.clone();
             let format = plugin.formats.iter().find(|format| format.keys().any(|own| own == *key))?;
-            let is_wrapper = format.marks.iter().any(|mark| mark == "wrapper");
+            let is_wrapper = format.is_marked("wrapper");
             Some((key.clone(), Extractor { plugin, is_wrapper }))
         };
         let by_key: BTreeMap<_, _> = selection.readers.iter().filter_map(extractor).collect();
@@ -120,13 +121,27 @@ impl Extractors {
         Reader::new(self, Some(deadline)).unpack(file).await
     }
 
-    /// Senders' programs get the type wrong far more often than people get the ending.
+    /// A copy of a picture that has at most so many bytes. None if nothing here scales such a file.
+    pub async fn scaled(&self, file: &File, bytes: u32, deadline: Instant) -> Option<Result<(File, Vec<String>)>> {
+        let plugin = &self.find_for(Format::PICTURE, &file.name, &file.mime_type)?.plugin;
+        let scale = async {
+            let _place = place(deadline).await?;
+            Reader::new(self, Some(deadline)).scale(plugin, file.clone(), bytes).await
+        };
+        Some(scale.await)
+    }
+
     fn find(&self, name: &str, mime_type: &str) -> Option<&Extractor> {
+        self.find_for("", name, mime_type)
+    }
+
+    /// Senders' programs get the type wrong far more often than people get the ending.
+    fn find_for(&self, job: &str, name: &str, mime_type: &str) -> Option<&Extractor> {
         let dotted = format!(".{}", name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase());
         let endings = dotted.match_indices('.').map(|(at, _)| &dotted[at..]);
         // A file that is named `pdf` has no ending.
         let endings = endings.filter(|_| name.contains('.'));
-        endings.chain([likely_type(name, mime_type)]).find_map(|key| self.by_key.get(key))
+        endings.chain([likely_type(name, mime_type)]).find_map(|key| self.by_key.get(&format!("{job}{key}")))
     }
 }
 

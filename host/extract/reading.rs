@@ -95,6 +95,13 @@ impl<'a> Reader<'a> {
         Ok((content.files, content.warnings))
     }
 
+    pub async fn scale(&mut self, plugin: &Plugin, picture: File, bytes: u32) -> Result<(File, Vec<String>)> {
+        (self.left.files, self.left.file_bytes) = (1, bytes);
+        let reading = self.ask(plugin, picture).await?;
+        let Content { mut files, warnings, .. } = self.taken(reading, 0).await?;
+        Ok((files.pop().ok_or_else(|| Error::other("It could not be made small enough."))?, warnings))
+    }
+
     /// None if nothing here reads such a file.
     async fn content(&mut self, file: File, depth: usize) -> Result<Option<Content>> {
         let extractors = self.extractors;

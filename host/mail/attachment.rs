@@ -14,6 +14,7 @@ use crate::heavy;
 const MAX_WHOLE_TEXT_BYTES: usize = 200_000;
 /// Claude Desktop refuses a result of over 1 MB. A path and a few fields may be added to this.
 const MAX_RESULT_BYTES: usize = 900_000;
+const SCALED_BYTES: u32 = 600_000;
 /// What models take as image content.
 const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -50,8 +51,18 @@ impl Service {
         if !save && PICTURE_TYPES.contains(&file.mime_type.as_str()) && fits_in_a_result(&description, &file.bytes) {
             return Ok(Download { description, picture: Some((file.mime_type, file.bytes)) });
         }
-        let mut must_save = save || !wants_piece;
-        if wants_piece || !save {
+        let (mut must_save, mut picture) = (save || !wants_piece, None);
+        if !save && let Some(scaled) = self.extractors.scaled(&file, SCALED_BYTES, self.deadline).await {
+            match scaled {
+                Ok((small, notes)) => {
+                    warnings.extend(notes);
+                    picture = Some((small.mime_type, small.bytes)).filter(|(kind, _)| PICTURE_TYPES.contains(&&**kind));
+                }
+                Err(error) => warnings.push(format!("The picture cannot be shown. {error}")),
+            }
+            add_warnings(&mut description, &warnings);
+        }
+        if picture.is_none() && (wants_piece || !save) {
             let extracted = self.extractors.read(file.clone(), self.deadline).await?;
             warnings.extend(extracted.warnings.iter().cloned());
             if wants_piece && !extracted.is_known {
@@ -72,7 +83,7 @@ impl Service {
             let save = heavy::run(0, move || files::save(&folder, &file.name_or_default(), &file.bytes));
             description["path"] = self.in_time(save).await??.to_string_lossy().into();
         }
-        Ok(Download { description, picture: None })
+        Ok(Download { description, picture })
     }
 }
 

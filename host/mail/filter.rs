@@ -49,7 +49,7 @@ impl SearchArguments {
             bulk: self.bulk,
             is_unread: self.unread_only,
             is_flagged: self.flagged,
-            awaiting: self.awaiting.map(|whom| (whom, None)),
+            awaiting: self.awaiting.map(|whom| (whom, Vec::new())),
         })
     }
 }

@@ -42,7 +42,7 @@ impl Request {
         deadline: Instant,
     ) -> Result<Answer<Matches>> {
         if let Some((_, own)) = self.filter.awaiting.as_mut().filter(|_| mirror.is_some()) {
-            *own = Some(WholeAddress::new(&account.address(deadline).await?));
+            *own = account.own_addresses(deadline).await?.all().map(WholeAddress::new).collect();
         }
         let (request, owner) = (self.clone(), account.clone());
         let read = move |copies: &Copies, view: &View| request.in_mirror(&owner, copies, view).map(Some);

@@ -2,12 +2,16 @@
 
 mod attached;
 mod attachment;
+mod contacts;
+mod counting;
 mod criteria;
 mod fan_out;
 mod files;
 mod filter;
+mod folder_changes;
 mod folders;
 mod hints;
+mod invitation;
 mod letter;
 mod listing;
 mod matches;
@@ -21,11 +25,16 @@ mod reading;
 mod reply;
 mod sources;
 mod summary;
+mod unsubscribe;
 mod writing;
 
 use std::sync::Arc;
 
 pub use attachment::{AttachmentArguments, Download};
+pub use contacts::ContactArguments;
+pub use counting::CountArguments;
+pub use folder_changes::FolderArguments;
+pub use invitation::InvitationArguments;
 pub use letter::WriteArguments;
 pub use listing::{ListArguments, SearchArguments};
 pub use organise::ModifyArguments;
@@ -35,6 +44,7 @@ use parking_lot::Mutex;
 pub use reading::{DetailArguments, ThreadArguments};
 use serde_json::Value;
 use tokio::time::Instant;
+pub use unsubscribe::UnsubscribeArguments;
 
 use crate::accounts::{Accounts, Caller, Requester};
 use crate::config::Settings;

@@ -140,7 +140,7 @@ fn folder_entry(account: &Account, folder: &Folder) -> Value {
     entry
 }
 
-fn with_caveats(result: Value, errors: &[Error], caveats: &Caveats) -> Result<Value> {
+pub(super) fn with_caveats(result: Value, errors: &[Error], caveats: &Caveats) -> Result<Value> {
     let mut result = with_errors(result, errors);
     if let (Value::Object(result), Value::Object(caveats)) = (&mut result, serde_json::to_value(caveats)?) {
         result.extend(caveats);

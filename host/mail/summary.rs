@@ -101,7 +101,7 @@ impl Summary {
 }
 
 /// In RFC 3339, with the machine's offset.
-fn local_time(arrival: i64) -> String {
+pub fn local_time(arrival: i64) -> String {
     let arrival = Timestamp::from_second(arrival.div_euclid(1000)).unwrap_or(Timestamp::UNIX_EPOCH);
     arrival.display_with_offset(TimeZone::system().to_offset(arrival)).to_string()
 }

@@ -1,4 +1,4 @@
-//! The workflows' resources and prompts.
+//! Resources and prompts.
 
 use rmcp::ErrorData;
 use rmcp::model::{
@@ -39,10 +39,15 @@ pub fn list_prompts(snapshot: &Snapshot) -> ListPromptsResult {
         let arguments = prompt.arguments.iter().map(|(name, about)| PromptArgument::new(name).with_description(about));
         Prompt::new(&prompt.name, Some(&prompt.description), Some(arguments.collect()))
     });
-    ListPromptsResult::with_all_items(prompts.collect())
+    let toolbox = snapshot.toolbox();
+    let own = toolbox.prompts().map(|prompt| Prompt::new(prompt.name, Some(prompt.description), None));
+    ListPromptsResult::with_all_items(prompts.chain(own).collect())
 }
 
 pub async fn get_prompt(snapshot: &Snapshot, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    if let Some(own) = snapshot.toolbox().prompts().find(|prompt| prompt.name == request.name) {
+        return Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, own.text)]));
+    }
     let mut workflows = snapshot.workflows.iter();
     let workflow =
         workflows.find(|workflow| workflow.plugin().manifest.prompts.iter().any(|prompt| prompt.name == request.name));

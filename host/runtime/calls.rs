@@ -4,7 +4,7 @@ use super::instance::{Instance, export};
 use super::{Call, Pool};
 use crate::abi::bindings::exports::mailbay::plugin as exports;
 use crate::abi::{
-    Arrival, Batch, Body, Copied, Draft, Folder, Message, Outgoing, Outline, Page, Profile, Query, Receipt,
+    Alias, Arrival, Batch, Body, Copied, Draft, Folder, Message, Outgoing, Outline, Page, Profile, Query, Receipt,
 };
 use crate::error::Result;
 
@@ -36,6 +36,9 @@ calls! {
     discard_draft(id: String) -> () = drafts.call_discard(&id);
     send(mail: Outgoing) -> Receipt = send.call_send(&mail);
     file_copy(mail: Outgoing) -> () = send.call_file_copy(&mail);
+    aliases() -> Vec<Alias> = aliases.call_aliases();
+    create_folder(name: String) -> String = folder_changes.call_create(&name);
+    rename_folder(name: String, new_name: String) -> String = folder_changes.call_rename(&name, &new_name);
     survey() -> Outline = changes.call_survey();
     since(scope: String, cursor: Option<Vec<u8>>, oldest: Option<i64>) -> Batch
         = changes.call_since(&scope, cursor.as_deref(), oldest);

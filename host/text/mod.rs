@@ -1,9 +1,11 @@
 //! Text, with no knowledge of mail or settings.
 
 mod invisible;
+mod loose;
 mod words;
 
 pub use invisible::{one_line, visible};
+pub use loose::{loose, spellings};
 pub use words::{fold, is_unspaced, sought_words, spaced_words};
 
 /// The candidate that `typed` is most likely a slip for.

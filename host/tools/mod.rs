@@ -2,6 +2,7 @@
 
 mod built_in;
 mod powers;
+mod prompts;
 mod schema;
 mod toolbox;
 mod workflow;

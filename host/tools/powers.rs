@@ -128,7 +128,7 @@ impl Mail for Granted {
     async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         let tool = built_in::find(tool)
             .ok_or_else(|| Error::invalid(format!("mailbay has no tool named {:?}.", note(tool))))?;
-        self.require(tool.right)?;
+        tool.rights.iter().try_for_each(|right| self.require(right))?;
         self.check_reading(&arguments)?;
         Ok(tool.call(&self.service, arguments).await?.result)
     }

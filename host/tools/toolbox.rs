@@ -42,13 +42,14 @@ impl Toolbox<'_> {
     }
 
     fn own_tools(&self) -> impl Iterator<Item = &'static built_in::BuiltIn> {
-        built_in::TOOLS.iter().chain(built_in::CLIENT_TOOLS.iter().filter(|tool| self.owner(tool.name).is_none()))
+        built_in::TOOLS.iter().chain(built_in::LATER_TOOLS.iter().filter(|tool| self.owner(tool.name).is_none()))
     }
 
-    /// A warning for each of mailbay's tools that has yielded its name to a plugin's.
+    /// A warning for each of mailbay's tools and prompts that has yielded its name to a plugin's.
     pub fn yielded(&self) -> impl Iterator<Item = String> {
-        built_in::CLIENT_TOOLS.iter().filter_map(|built_in::BuiltIn { name, .. }| {
-            Some(format!("The {} plugin has a tool named {name}, so mailbay's own is not offered.", self.owner(name)?))
+        let tools = built_in::LATER_TOOLS.iter().filter_map(|tool| Some(("tool", (self.owner(tool.name)?, tool.name))));
+        tools.chain(self.yielded_prompts().map(|prompt| ("prompt", prompt))).map(|(what, (plugin, name))| {
+            format!("The {plugin} plugin has a {what} named {name}, so mailbay's own is not offered.")
         })
     }
 

@@ -4,6 +4,7 @@ mod archive;
 mod limits;
 mod office;
 mod pdf;
+mod pictures;
 mod pieces;
 mod plugins;
 mod search;

@@ -100,7 +100,7 @@ fn read_only_hides_and_refuses_every_change() {
     let held = office.send(json!({})).unwrap();
     office.home.set("MAILBAY_READ_ONLY", 1).set("SEND_REAL_EMAILS", true);
     let client = office.home.serve();
-    assert_eq!(client.tool_names().len(), 9);
+    assert_eq!(client.tool_names().len(), 11);
     for tool in ["send_email", "save_draft", "modify_emails"] {
         assert_mentions(&client.err(tool, letter(json!({}))), "MAILBAY_READ_ONLY");
     }

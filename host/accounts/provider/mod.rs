@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use transfers::{Transfers, is_large};
 
 use super::changes::ChangeMarker;
-use crate::abi::{Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
+use crate::abi::{Alias, Body, Draft, Folder, Message, Outgoing, Page, Profile, Query, Receipt};
 use crate::error::{Error, Kind, Result};
 use crate::net::Gateway;
 use crate::runtime::{Ability, Call, Pool};
@@ -125,6 +125,10 @@ impl Provider {
         let outcomes = self.retrying(deadline, modify).await?.into_iter().map(|outcome| Ok(outcome?));
         let unanswered = std::iter::repeat_with(|| Err(Error::other("The plugin gave no outcome for this id.")));
         Ok(outcomes.chain(unanswered).take(ids.len()).collect())
+    }
+
+    pub async fn aliases(&self, deadline: Instant) -> Result<Vec<Alias>> {
+        self.retrying(deadline, |call| async move { self.pool.aliases(&call).await }).await
     }
 
     pub async fn save_draft(&self, draft: &Draft, deadline: Instant) -> Result<String> {

@@ -10,7 +10,7 @@ use super::GRACE;
 use crate::abi::{Message, note};
 use crate::accounts::Account;
 use crate::decode::without_repeats;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::heavy;
 use crate::mail::Service;
 use crate::mail::piece::{DEFAULT_CHARS, start_of};
@@ -29,6 +29,9 @@ const COMPARED_CHARS: usize = 100_000;
 pub struct ThreadArguments {
     email_id: String,
     account_name: String,
+    /// Only the newest so many. Default 100.
+    #[schemars(range(min = 1, max = 100))]
+    limit: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -57,11 +60,13 @@ struct Entry {
 impl Service {
     pub async fn get_thread(&self, arguments: ThreadArguments) -> Result<Thread> {
         let account = self.accounts.named(&arguments.account_name)?;
-        account.track(self.thread(&account, &arguments.email_id)).await
+        let limit = Some(arguments.limit.unwrap_or(MAX_MESSAGES)).filter(|limit| (1..=MAX_MESSAGES).contains(limit));
+        let limit = limit.ok_or_else(|| Error::invalid(format!("`limit` must be from 1 to {MAX_MESSAGES}.")))?;
+        account.track(self.thread(&account, &arguments.email_id, limit)).await
     }
 
-    async fn thread(&self, account: &Arc<Account>, id: &str) -> Result<Thread> {
-        let (messages, caveats) = self.messages(account, id).await?;
+    async fn thread(&self, account: &Arc<Account>, id: &str, most: usize) -> Result<Thread> {
+        let (messages, caveats) = self.messages(account, id, most).await?;
         let (size, owner) = (messages.iter().map(|message| message.content.size()).sum(), account.clone());
         let summarise = move || messages.into_iter().map(|message| Entry::of(message.into(), &owner)).unzip();
         let (mut entries, messages): (Vec<Entry>, Vec<Decoded>) = self.in_time(heavy::run(size, summarise)).await?;
@@ -97,12 +102,11 @@ impl Service {
     }
 
     /// Oldest first.
-    async fn messages(&self, account: &Arc<Account>, id: &str) -> Result<(Vec<Message>, Caveats)> {
+    async fn messages(&self, account: &Arc<Account>, id: &str, most: usize) -> Result<(Vec<Message>, Caveats)> {
         let wanted = id.to_owned();
         let read = move |copies: &Copies, view: &View| {
-            let found =
-                view.is_whole_or_last_resort().then(|| conversation(copies, &wanted, MAX_MESSAGES)).transpose()?;
-            Ok(found.flatten().map(|(messages, count)| (messages, left_out(count.saturating_sub(MAX_MESSAGES)))))
+            let found = view.is_whole_or_last_resort().then(|| conversation(copies, &wanted, most)).transpose()?;
+            Ok(found.flatten().map(|(messages, count)| (messages, left_out(count.saturating_sub(most)))))
         };
         let ask = Ask::new(Need::Everything, self.deadline);
         let found = answer(self.mirror(account), ask, read, |deadline| on_server(account, id, deadline)).await?;
@@ -112,7 +116,7 @@ impl Service {
         // They come newest first, which settles the order within one moment.
         messages.reverse();
         messages.sort_by_key(|message| message.arrival);
-        caveats.warnings.extend(left_out(messages.drain(..messages.len().saturating_sub(MAX_MESSAGES)).count()));
+        caveats.warnings.extend(left_out(messages.drain(..messages.len().saturating_sub(most)).count()));
         Ok((messages, caveats))
     }
 }

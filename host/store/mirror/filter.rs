@@ -19,8 +19,8 @@ pub struct Filter {
     pub bulk: Option<bool>,
     pub is_unread: bool,
     pub is_flagged: bool,
-    /// With the account's own address.
-    pub awaiting: Option<(Awaiting, Option<WholeAddress>)>,
+    /// With the account's own addresses.
+    pub awaiting: Option<(Awaiting, Vec<WholeAddress>)>,
 }
 
 #[derive(Clone, PartialEq)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::packing::{json, pack, to_json};
 use super::words::{Words, head_fields};
-use super::{Copies, Outcome, Waiting, marks};
+use super::{Copies, Named, Outcome, Waiting, marks};
 use crate::abi::{Message, Standing};
 use crate::decode::{Address, Envelope, Gist, WholeAddress};
 use crate::digest;
@@ -35,6 +35,7 @@ pub struct NewCopy {
     head: [String; 8],
     body: [Vec<u8>; 2],
     words: Words,
+    people: Vec<Named>,
 }
 
 /// What a search looks through, beside the gist.
@@ -97,6 +98,7 @@ impl NewCopy {
             lasting_marks: traits | marks::bits(&message.marks) & marks::TRUNCATED,
             links: links.all().map(|link| digest::number(link)).collect(),
             body: [pack(wording)?, pack(&(message.content, message.preview, message.has_attachments))?],
+            people: if is_bulk { Vec::new() } else { Named::all_in(envelope) },
             standing,
             head,
             words: Words::new(envelope, wording, ""),
@@ -165,6 +167,7 @@ impl Copies<'_> {
         let head = params![mail, subject, sender, recipients, files, from, to, links, gist];
         self.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", head)?;
         self.execute("INSERT INTO bodies VALUES (?, ?, ?)", params![mail, copy.body[0], copy.body[1]])?;
+        self.add_people(mail, &copy.people)?;
         if copy.lasting_marks & marks::ATTACHMENTS != 0 {
             self.execute("INSERT INTO attached (mail) VALUES (?)", [mail])?;
         }
@@ -215,7 +218,7 @@ impl Copies<'_> {
     }
 
     pub(super) fn remove_mails(&self, mails: &[i64]) -> Outcome<()> {
-        for table in ["mails", "filed", "heads", "bodies", "attached"] {
+        for table in ["mails", "filed", "heads", "bodies", "attached", "named"] {
             let remove = format!("DELETE FROM {table} WHERE mail = ?");
             mails.iter().try_for_each(|mail| self.execute(&remove, [mail]).map(drop))?;
         }

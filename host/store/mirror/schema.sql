@@ -109,6 +109,22 @@ CREATE TABLE attached (
 );
 CREATE INDEX attached_state ON attached (state, mail) WHERE state != 'read';
 
+-- Everyone whom a person's mail is from or to, once for each name. `loose` is what a search for people looks in.
+CREATE TABLE people (
+    person  INTEGER PRIMARY KEY,
+    address TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    loose   TEXT NOT NULL,
+    UNIQUE (address, name)
+);
+CREATE TABLE named (
+    mail      INTEGER NOT NULL,
+    person    INTEGER NOT NULL,
+    is_sender INTEGER NOT NULL,
+    PRIMARY KEY (mail, person, is_sender)
+) WITHOUT ROWID;
+CREATE INDEX named_person ON named (person);
+
 -- Hashes of Message-IDs. Threads are only ever joined, so one may hold more than belongs together by now.
 CREATE TABLE links (
     link   INTEGER PRIMARY KEY,

@@ -195,7 +195,7 @@ impl Copies<'_> {
         {
             wanted.inspect(|is_set| plan.require(&format!("m.marks & {bit} = ?"), [(bit * i64::from(*is_set)).into()]));
         }
-        filter.awaiting.iter().for_each(|(whom, own)| plan.require_awaiting(*whom, own.as_ref()));
+        filter.awaiting.iter().for_each(|(whom, own)| plan.require_awaiting(*whom, own));
         Ok(plan)
     }
 
@@ -213,16 +213,23 @@ impl Plan {
     }
 
     /// The last mail of its thread, which is a person's to me, or mine to someone else.
-    fn require_awaiting(&mut self, whom: Awaiting, own: Option<&WholeAddress>) {
-        let own = own.map(WholeAddress::spelling).unwrap_or_default();
-        let (plain, tagged) = (Value::from(format!("\n{own}\n")), format!("*\n{}\n*", own.replacen('@', "+*@", 1)));
-        let is_mine = "(instr(h.from_addresses, ?) OR EXISTS (SELECT 1 FROM filed JOIN folders USING (folder)
-                        WHERE mail = m.mail AND role = 'sent'))";
+    fn require_awaiting(&mut self, whom: Awaiting, own: &[WholeAddress]) {
+        let own = Value::from(serde_json::Value::from_iter(own.iter().map(WholeAddress::spelling)).to_string());
+        let any_own = |test: &str| format!("EXISTS (SELECT 1 FROM json_each(?) WHERE {test})");
+        let is_mine = format!(
+            "({} OR EXISTS (SELECT 1 FROM filed JOIN folders USING (folder) WHERE mail = m.mail AND role = 'sent'))",
+            any_own("instr(h.from_addresses, char(10) || value || char(10))")
+        );
         if whom == Awaiting::Me {
-            self.require(&format!("m.marks & {BULK} = 0 AND NOT {is_mine}"), [plain.clone()]);
-            self.require("(instr(h.to_addresses, ?) OR h.to_addresses GLOB ?)", [plain, tagged.into()]);
+            let is_to_me = "instr(h.to_addresses, char(10) || value || char(10))
+                            OR h.to_addresses GLOB '*' || char(10) || replace(value, '@', '+*@') || char(10) || '*'";
+            self.require(
+                &format!("m.marks & {BULK} = 0 AND NOT {is_mine} AND {}", any_own(is_to_me)),
+                [own.clone(), own],
+            );
         } else {
-            self.require(&format!("{is_mine} AND h.to_addresses != ?"), [plain.clone(), plain]);
+            let is_to_myself = any_own("h.to_addresses = char(10) || value || char(10)");
+            self.require(&format!("m.marks & {BULK} = 0 AND {is_mine} AND NOT {is_to_myself}"), [own.clone(), own]);
         }
         let is_last = format!(
             "m.marks & {DRAFT} = 0 AND NOT EXISTS (SELECT 1 FROM mails later

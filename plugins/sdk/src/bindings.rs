@@ -80,3 +80,12 @@ exported!(tools, "export_tools", "mailbay:sdk/tools",
 exported!(extract, "export_extract", "mailbay:sdk/extract",
     "package mailbay:sdk; world extract { export mailbay:plugin/extract@1.0.0; }",
     "mailbay:plugin/types@1.0.0" => types);
+exported!(aliases, "export_aliases", "mailbay:sdk/aliases",
+    "package mailbay:sdk; world aliases { export mailbay:plugin/aliases@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);
+exported!(folder_changes, "export_folder_changes", "mailbay:sdk/folder-changes",
+    "package mailbay:sdk; world folder-changes { export mailbay:plugin/folder-changes@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);
+exported!(invitations, "export_invitations", "mailbay:sdk/invitations",
+    "package mailbay:sdk; world invitations { export mailbay:plugin/invitations@1.0.0; }",
+    "mailbay:plugin/types@1.0.0" => types);

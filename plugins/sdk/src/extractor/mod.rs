@@ -49,6 +49,13 @@ impl Format {
         self.marks.push("wrapper".into());
         self
     }
+
+    /// It gives no text, but one smaller picture as its only file. The host asks when a picture is too large to show.
+    #[must_use]
+    pub fn picture(mut self) -> Self {
+        self.marks.push("picture".into());
+        self
+    }
 }
 
 impl File {

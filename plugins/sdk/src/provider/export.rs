@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use super::mirror::{Batch, Changes, Copied, Outline, Push};
 use super::{
-    Action, Body, Draft, Drafts, Folder, Index, Message, Organise, Outgoing, Page, Profile, Provider, Query, Receipt,
-    Sending, Threads,
+    Action, Alias, Aliases, Body, Draft, Drafts, Folder, FolderChanges, Index, Message, Organise, Outgoing, Page,
+    Profile, Provider, Query, Receipt, Sending, Threads,
 };
-use crate::bindings::{base, changes, drafts, index, mailbox, organise, push, send, threads};
+use crate::bindings::{aliases, base, changes, drafts, folder_changes, index, mailbox, organise, push, send, threads};
 use crate::{Error, Manifest, Result, Timestamp};
 
 /// Exports a [`Provider`], with any of the abilities `Index`, `Threads`, `Organise`, `Drafts`, `Sending`,
-/// `Changes` and `Push`: `export_provider!(Mine: Threads, Sending);`
+/// `Changes`, `Push`, `Aliases` and `FolderChanges`: `export_provider!(Mine: Threads, Sending);`
 #[macro_export]
 macro_rules! export_provider {
     ($provider:ty $(: $($ability:ident),+)?) => {
@@ -56,6 +56,12 @@ macro_rules! export_ability {
     };
     (Changes, $type:ident) => {
         $crate::bindings::changes::export_changes!($type with_types_in $crate::bindings::changes);
+    };
+    (Aliases, $type:ident) => {
+        $crate::bindings::aliases::export_aliases!($type with_types_in $crate::bindings::aliases);
+    };
+    (FolderChanges, $type:ident) => {
+        $crate::bindings::folder_changes::export_folder_changes!($type with_types_in $crate::bindings::folder_changes);
     };
     (Push, $type:ident) => {
         $crate::bindings::push::export_push!($type with_types_in $crate::bindings::push);
@@ -167,5 +173,21 @@ impl<P: Instance + Changes> changes::exports::mailbay::plugin::changes::Guest fo
 impl<P: Instance + Push> push::exports::mailbay::plugin::push::Guest for Exported<P> {
     fn wait(scope: String, cursor: Vec<u8>, milliseconds: u32) -> Result<bool> {
         P::with(|provider| provider.wait(&scope, &cursor, Duration::from_millis(milliseconds.into())))
+    }
+}
+
+impl<P: Instance + Aliases> aliases::exports::mailbay::plugin::aliases::Guest for Exported<P> {
+    fn aliases() -> Result<Vec<Alias>> {
+        P::with(P::aliases)
+    }
+}
+
+impl<P: Instance + FolderChanges> folder_changes::exports::mailbay::plugin::folder_changes::Guest for Exported<P> {
+    fn create(name: String) -> Result<String> {
+        P::with(|provider| provider.create_folder(&name))
+    }
+
+    fn rename(name: String, new_name: String) -> Result<String> {
+        P::with(|provider| provider.rename_folder(&name, &new_name))
     }
 }

@@ -11,6 +11,7 @@ mod paging;
 pub use headers::Headers;
 pub use messages::{ROLES, find_folder, unknown_criterion};
 
+pub use crate::bindings::aliases::exports::mailbay::plugin::aliases::Alias;
 pub use crate::bindings::drafts::exports::mailbay::plugin::drafts::Draft;
 pub use crate::bindings::imports::mailbay::plugin::messages::{
     Body, Content, Criterion, Encoding, Folder, Message, Page, Part, Position, Query,
@@ -87,5 +88,25 @@ pub trait Sending: Provider {
     /// Needed only if the server files no copy in Sent by itself. May be called twice for one mail.
     fn file_copy(&mut self, _mail: Outgoing) -> Result<()> {
         Ok(())
+    }
+}
+
+pub trait Aliases: Provider {
+    /// Every address that the account may send from.
+    fn aliases(&mut self) -> Result<Vec<Alias>>;
+}
+
+/// Both give the folder's name as [`Provider::folders`] then shows it. A `/` in a name nests it.
+pub trait FolderChanges: Provider {
+    /// A folder that is there already is no error.
+    fn create_folder(&mut self, name: &str) -> Result<String>;
+
+    /// Refuse a folder that has a role, and a name that is taken.
+    fn rename_folder(&mut self, name: &str, new_name: &str) -> Result<String>;
+}
+
+impl Alias {
+    pub fn new(address: impl Into<String>, name: Option<String>) -> Self {
+        Self { address: address.into(), name, extras: Vec::new() }
     }
 }

@@ -1,0 +1,1 @@
+//! Counting mail, changing much of it at once, and undoing that.

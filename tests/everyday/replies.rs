@@ -1,0 +1,1 @@
+//! Replies and forwards, as their recipients get them.

@@ -1,0 +1,1 @@
+//! Leaving mailing lists.
