@@ -41,7 +41,7 @@ fn a_large_photo_is_shown_smaller_and_upright_and_is_still_saved() {
 
     let picture = picture.unwrap().to_rgb8();
     assert!(picture.height() <= 1568 && picture.height() > 2 * picture.width(), "{description}");
-    assert!(matches!(picture.get_pixel(50, 10).0, [240.., ..20, ..20]) && warns(&description, "smaller copy"));
+    assert!(matches!(picture.get_pixel(50, 10).0, [240..=255, ..20, ..20]) && warns(&description, "smaller copy"));
     assert_eq!(std::fs::read(text(&description, "path")).unwrap(), photo);
 }
 
@@ -52,6 +52,6 @@ fn what_is_clear_becomes_white_and_a_damaged_picture_says_so() {
     let picture = shown(&inbox, "plan.png", "application/octet-stream", &png).1.unwrap().to_rgb8();
     let (description, none) = shown(&inbox, "plan.png", "image/png", &png[..png.len() / 2]);
 
-    assert!(matches!(picture.get_pixel(picture.width() - 10, 10).0, [250.., 250.., 250..]));
+    assert!(matches!(picture.get_pixel(picture.width() - 10, 10).0, [250..=255, 250..=255, 250..=255]));
     assert!(none.is_none() && warns(&description, "damaged") && description["path"].is_string(), "{description}");
 }
