@@ -16,12 +16,15 @@ use crate::text::{first_chars, is_unspaced, spellings};
 
 const MAILS_IN_A_SEARCH: u32 = 40;
 const MAX_SPELLINGS: usize = 12;
+const MAX_CHECKED_SENDERS: usize = 10;
 
 #[derive(Default)]
 struct Tally {
     /// By address and name.
     dealings: BTreeMap<(String, String), Dealings>,
     counted: HashSet<String>,
+    /// The id of one mail from each sender.
+    samples: BTreeMap<String, String>,
     warnings: Vec<String>,
 }
 
@@ -47,6 +50,14 @@ pub async fn dealings(
             break;
         }
     }
+    // A list need not show the headers that tell a newsletter from a person's mail.
+    for stranger in contacts(wanted(&tally), sought).iter().filter(|one| one.sent == 0).take(MAX_CHECKED_SENDERS) {
+        let Some(id) = tally.samples.get(&stranger.address).filter(|_| Instant::now() < last_start) else { continue };
+        let Ok(message) = account.provider()?.fetch(id, false, deadline).await else { continue };
+        if heavy::run(message.content.size(), || Decoded::from(message).mail.is_bulk()).await? {
+            tally.dealings.retain(|(address, _), _| *address != stranger.address);
+        }
+    }
     Ok((wanted(&tally), tally.warnings))
 }
 
@@ -67,9 +78,12 @@ impl Tally {
             }
             page.messages.retain(|message| self.counted.insert(message.id.clone()));
             let size = page.messages.iter().map(|message| message.content.size()).max().unwrap_or(0);
-            for (arrival, people) in
+            for (id, arrival, people) in
                 heavy::run(size, || page.messages.into_iter().map(people_in).collect::<Vec<_>>()).await?
             {
+                if let Some(sender) = people.iter().find(|one| one.is_sender) {
+                    self.samples.entry(sender.address.clone()).or_insert(id);
+                }
                 people.into_iter().for_each(|one| self.count(one, arrival, is_sent));
             }
         }
@@ -89,8 +103,9 @@ impl Tally {
     }
 }
 
-fn people_in(message: Message) -> (i64, Vec<Named>) {
+fn people_in(message: Message) -> (String, i64, Vec<Named>) {
     let message = Decoded::from(message);
     let is_personal = !message.mail.is_bulk() && !message.is_marked("draft");
-    (message.arrival, if is_personal { Named::all_in(message.mail.envelope()) } else { Vec::new() })
+    let people = if is_personal { Named::all_in(message.mail.envelope()) } else { Vec::new() };
+    (message.id, message.arrival, people)
 }

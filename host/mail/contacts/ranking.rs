@@ -22,7 +22,7 @@ pub struct Sought {
 #[derive(Serialize)]
 pub struct Contact {
     name: String,
-    address: String,
+    pub(super) address: String,
     pub(super) sent: u32,
     received: u32,
     last: String,
