@@ -1,4 +1,4 @@
-//! The addresses that are an account's own.
+//! How an account appears in its mail: its own addresses, its signature, and whether it quotes.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::Account;
+use crate::config::read_flag;
 use crate::decode::{Address, WholeAddress};
 use crate::error::Result;
 use crate::runtime::Ability;
@@ -38,9 +39,30 @@ impl OwnAddresses {
         let whole = WholeAddress::new(address);
         self.all().any(|own| whole.is(own) || whole.untagged().is(own))
     }
+
+    /// How to write this address in From, if mail may be from it. Only an alias has a name here.
+    pub fn sender(&self, address: &str) -> Option<Address> {
+        let (whole, main) = (WholeAddress::new(address), Address { name: None, address: self.main.clone() });
+        let known = || std::iter::once(&main).chain(self.aliases.iter().flatten());
+        let tagged = || {
+            let base = known().find(|own| self.aliases.is_some() && whole.untagged().is(&own.address))?;
+            Some(Address { name: base.name.clone(), address: address.into() })
+        };
+        known().find(|own| whole.is(&own.address)).cloned().or_else(tagged)
+    }
 }
 
 impl Account {
+    pub fn signature(&self) -> Option<String> {
+        let signature = self.host_setting("SIGNATURE")?.replace("\\n", "\n");
+        Some(signature.trim().to_owned()).filter(|signature| !signature.is_empty())
+    }
+
+    pub fn quotes_replies(&self) -> Result<bool> {
+        let read = |text| read_flag(text).ok_or_else(|| self.config.unusable("QUOTE_REPLIES", "true or false"));
+        self.host_setting("QUOTE_REPLIES").map_or(Ok(false), read)
+    }
+
     pub async fn own_addresses(&self, deadline: Instant) -> Result<OwnAddresses> {
         let mut own = OwnAddresses { main: self.address(deadline).await?, aliases: None, warning: None };
         let Some(setting) = self.host_setting("ALIASES") else { return Ok(own) };

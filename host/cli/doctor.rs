@@ -125,7 +125,15 @@ fn missing_addresses(snapshot: &Snapshot) -> Vec<String> {
 /// A fault in sending is only a warning, since many accounts are only read.
 async fn examine(account: &Account, snapshot: &Snapshot) -> (Finding, Vec<String>) {
     let deadline = snapshot.service().fan_out_deadline();
-    let reading = account.check(deadline).await;
+    let check = async {
+        let mut warnings = account.check(deadline).await?;
+        account.quotes_replies()?;
+        if account.host_setting("ALIASES").is_some() {
+            warnings.extend(account.own_addresses(deadline).await?.warning);
+        }
+        Ok(warnings)
+    };
+    let reading: Result<Vec<String>> = check.await;
     let sending = match account.provider() {
         Ok(provider) if reading.is_ok() && !snapshot.settings.read_only => provider.check_smtp(deadline).await,
         _ => Ok(()),

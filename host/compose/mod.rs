@@ -1,6 +1,7 @@
 //! Writes outgoing mail, for every provider.
 
 mod addresses;
+mod quoting;
 
 pub use addresses::{check_recipients, deliverable, parse_addresses};
 use base64::prelude::*;
@@ -9,6 +10,7 @@ use mail_builder::headers::address::Address as Written;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
+pub use quoting::History;
 
 use crate::decode::{Address, Attachment, Mail, Text, html_to_text};
 use crate::digest::random;
@@ -85,6 +87,10 @@ impl Letter {
         let text = self.text.as_deref().map(|text| first_chars(text, 2000).into()).or_else(from_html);
         let words: Vec<_> = text.iter().flat_map(|text| text.split_whitespace()).collect();
         first_chars(&words.join(" "), PREVIEW_CHARS).into()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.subject.is_empty() && self.text.is_none() && self.html.is_none() && self.files.is_empty()
     }
 
     /// Of its texts and attachments, before encoding.

@@ -34,7 +34,7 @@ pub use envelope::Envelope;
 use fields::Fields;
 pub use file::{File, UNKNOWN_TYPE, is_read_by_host, is_textual, likely_type};
 pub use gist::{Cutter, Gist};
-pub use html::html_to_text;
+pub use html::{escape_html, html_to_text, quotable_html};
 pub use people::{WholeAddress, addresses_in};
 pub use quotes::{without_history, without_repeats};
 use tree::Node;

@@ -5,11 +5,12 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::sender::likely_senders;
 use super::summary::{Decoded, written};
 use super::{Service, files, reply};
 use crate::accounts::Account;
-use crate::compose::{File, Letter, MAX_CONTENT_BYTES, check_recipients, check_size, parse_addresses};
-use crate::decode::{Mail, Text};
+use crate::compose::{File, History, Letter, MAX_CONTENT_BYTES, check_recipients, check_size, parse_addresses};
+use crate::decode::{Address, HTML_WEIGHT, Mail, Text, WholeAddress};
 use crate::error::{Error, Result};
 use crate::heavy;
 use crate::outbox::Original;
@@ -32,6 +33,11 @@ pub struct WriteArguments {
     cc: Option<Vec<String>>,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
     bcc: Option<Vec<String>>,
+    /// Added to the Cc that a reply or draft has.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
+    add_cc: Option<Vec<String>>,
+    /// An own address. A reply uses the one written to.
+    from: Option<String>,
     subject: Option<String>,
     text: Option<String>,
     html: Option<String>,
@@ -43,6 +49,10 @@ pub struct WriteArguments {
     pub(super) reply_to_id: Option<String>,
     #[serde(default)]
     reply_all: bool,
+    /// Quote the mail answered. Default: the account's choice.
+    quote: Option<bool>,
+    /// false leaves out the account's signature.
+    signature: Option<bool>,
     /// The id of a mail to forward, with its attachments.
     forward_id: Option<String>,
     /// The id of a draft to start from.
@@ -63,6 +73,9 @@ struct Attached {
 
 pub struct Written {
     pub letter: Letter,
+    pub from: Address,
+    /// The id of the mail that it replies to.
+    pub replies_to: Option<String>,
     /// The id of a message in the thread that it belongs to.
     pub answers: Option<String>,
     pub original: Option<Original>,
@@ -114,58 +127,93 @@ impl Service {
         arguments: WriteArguments,
         files: Option<Vec<File>>,
     ) -> Result<Written> {
-        let [to, cc, bcc] = [&arguments.to, &arguments.cc, &arguments.bcc]
+        let [to, cc, bcc, add_cc] = [&arguments.to, &arguments.cc, &arguments.bcc, &arguments.add_cc]
             .map(|given| given.as_deref().map(parse_addresses).transpose());
-        let (to, cc, bcc) = (to?, cc?, bcc?);
+        let (to, cc, bcc, add_cc) = (to?, cc?, bcc?, add_cc?.unwrap_or_default());
+        check_recipients(add_cc.len())?;
         if arguments.reply_to_id.is_some() && arguments.forward_id.is_some() {
             return Err(Error::invalid("Give `reply_to_id` or `forward_id`, not both."));
         }
-        let mut written = Written { letter: Letter::default(), answers: None, original: None, warnings: Vec::new() };
-        if let Some(id) = &arguments.draft_id {
-            (written.letter, written.warnings) = self.reopen_draft(account, id).await?;
-            written.answers = (!written.letter.in_reply_to.is_empty()).then(|| id.clone());
-        }
-        let letter = &mut written.letter;
-        if arguments.text.is_some() || arguments.html.is_some() {
+        let (mut letter, mut likely, mut warnings) = match &arguments.draft_id {
+            Some(id) => self.reopen_draft(account, id).await?,
+            None => Default::default(),
+        };
+        let mut answers = arguments.draft_id.clone().filter(|_| !letter.in_reply_to.is_empty());
+        let has_new_text = arguments.text.is_some() || arguments.html.is_some();
+        if has_new_text {
             (letter.text, letter.html) = (arguments.text, arguments.html);
         }
         if let Some(files) = files {
             letter.files = files;
         }
-        let (warnings, mut meant) = (&mut written.warnings, Vec::new());
+        // A workflow words its mail itself, and must not echo a stranger's text unasked.
+        let is_personal = !self.requester.is_workflow() && letter.auto_submitted.is_none();
+        let is_worded_here = has_new_text || arguments.draft_id.is_none();
+        let by_default = || if is_personal && is_worded_here { account.quotes_replies() } else { Ok(false) };
+        let quotes = || arguments.quote.map_or_else(by_default, Ok);
+        let (mut own, mut history, mut original, mut meant) = (None, None, None, Vec::new());
+        let mut replies_to = arguments.reply_to_id.clone();
         if let Some(id) = arguments.reply_to_id {
             let (message, text) = self.read(account, &id).await?;
-            let envelope = message.mail.envelope();
+            let (envelope, own) = (message.mail.envelope(), own.insert(account.own_addresses(self.deadline).await?));
             if arguments.reply_all && cc.is_none() {
                 // Less our own address, and a sender who is named again.
                 check_recipients((envelope.to.len() + envelope.cc.len()).saturating_sub(2))?;
             }
-            meant = reply::answer(letter, envelope, &account.address(self.deadline).await?, arguments.reply_all);
-            warnings.extend(reply::diverted(letter, envelope).filter(|_| to.is_none()));
+            meant = reply::answer(&mut letter, envelope, own, arguments.reply_all);
+            likely.extend(likely_senders(&message.mail));
+            warnings.extend(reply::diverted(&letter, envelope).filter(|_| to.is_none()));
             if letter.text.iter().chain(&letter.html).all(|text| text.trim().is_empty()) {
                 warnings.push("The reply has no text.".into());
             }
-            (written.answers, written.original) = (Some(id), Some(original(&message, &text)));
+            (answers, original) = (Some(id), Some(remembered(&message, &text)));
+            history = quotes()?.then(|| History::quoted(envelope, text));
         } else if let Some(id) = arguments.forward_id {
-            let (message, text, files) = self.read_whole(account, &id).await?;
+            let (message, text, mut files) = self.read_whole(account, &id).await?;
+            files.retain(|file| !letter.files.iter().any(|had| had.name == file.name && had.content == file.content));
             letter.files.extend(files);
-            reply::forward(letter, message.mail.envelope(), &text.plain);
+            letter.subject = reply::forward_subject(message.mail.envelope());
             warnings.extend(text.warnings.iter().map(|warning| format!("In the forwarded mail: {warning}")));
-            written.original = Some(original(&message, &text));
+            original = Some(remembered(&message, &text));
+            history = Some(History::forwarded(message.mail.envelope(), text));
+        } else if let Some(draft) = &answers {
+            replies_to = self.answered_by(account, draft, &letter.in_reply_to).await;
+            match (&replies_to, quotes()?) {
+                (Some(id), true) => {
+                    let (message, text) = self.read(account, id).await?;
+                    history = Some(History::quoted(message.mail.envelope(), text));
+                }
+                (None, true) => warnings.push("Nothing was quoted. Give `reply_to_id` to quote a mail.".into()),
+                (_, false) => {}
+            }
         }
         for (field, given) in [(&mut letter.to, to), (&mut letter.cc, cc), (&mut letter.bcc, bcc)] {
             *field = given.unwrap_or_else(|| std::mem::take(field));
         }
+        for added in add_cc {
+            if !WholeAddress::new(&added.address).is_among(letter.to.iter().chain(&letter.cc)) {
+                letter.cc.push(added);
+            }
+        }
         check_recipients(letter.to.len() + letter.cc.len() + letter.bcc.len())?;
         if arguments.reply_all {
-            warnings.extend(reply::left_out(letter, &meant));
+            warnings.extend(reply::left_out(&letter, &meant));
             warnings.extend(meant.is_empty().then(|| "reply_all adds nobody without `reply_to_id`.".into()));
         }
         letter.subject = arguments.subject.unwrap_or_else(|| letter.subject.replace(char::is_control, " "));
-        Ok(written)
+        if own.is_none() && (arguments.from.is_some() || !likely.is_empty()) {
+            own = Some(account.own_addresses(self.deadline).await?);
+        }
+        let from = self.chosen_sender(account, own.as_ref(), arguments.from, &likely).await?;
+        warnings.extend(own.and_then(|own| own.warning));
+        let signature =
+            account.signature().filter(|_| arguments.signature.unwrap_or(is_personal) && !letter.is_empty());
+        let letter = finished(letter, signature, history).await?;
+        Ok(Written { letter, from, replies_to, answers, original, warnings })
     }
 
-    async fn reopen_draft(&self, account: &Account, id: &str) -> Result<(Letter, Vec<String>)> {
+    /// With the addresses that it is from, and warnings.
+    async fn reopen_draft(&self, account: &Account, id: &str) -> Result<(Letter, Vec<String>, Vec<String>)> {
         let (message, text, files) = self.read_whole(account, id).await?;
         if !message.is_marked("draft") {
             return Err(
@@ -173,7 +221,20 @@ impl Service {
             );
         }
         let warnings = text.warnings.iter().map(|warning| format!("In the draft: {warning}")).collect();
-        Ok((Letter::reopened(&message.mail, text, files), warnings))
+        let from = message.mail.envelope().from.iter().map(|from| from.address.clone()).collect();
+        Ok((Letter::reopened(&message.mail, text, files), from, warnings))
+    }
+
+    /// The id of the mail that a draft replies to, if its thread shows it. The draft is good without.
+    async fn answered_by(&self, account: &Account, draft: &str, in_reply_to: &[String]) -> Option<String> {
+        for message in account.provider().ok()?.thread(draft, self.deadline).await.ok()?.messages {
+            let id = message.id.clone();
+            let message = self.decode(message).await.ok()?;
+            if message.mail.envelope().message_id.as_ref().is_some_and(|own| in_reply_to.contains(own)) {
+                return Some(id);
+            }
+        }
+        None
     }
 
     /// With its attachments. What is amiss with one is among the text's warnings.
@@ -191,7 +252,26 @@ impl Service {
     }
 }
 
-fn original(message: &Decoded, text: &Text) -> Original {
+async fn finished(mut letter: Letter, signature: Option<String>, history: Option<History>) -> Result<Letter> {
+    if signature.is_none() && history.is_none() {
+        return Ok(letter);
+    }
+    check_size(letter.size())?;
+    let own: usize = letter.text.iter().chain(&letter.html).map(String::len).sum();
+    let weight = (own + history.as_ref().map_or(0, History::size)) * HTML_WEIGHT;
+    let finish = move || {
+        if let Some(signature) = signature {
+            letter.sign(&signature);
+        }
+        if let Some(history) = history {
+            letter.append(&history);
+        }
+        letter
+    };
+    heavy::run(weight, finish).await
+}
+
+fn remembered(message: &Decoded, text: &Text) -> Original {
     let envelope = message.mail.envelope();
     Original {
         from: written(&envelope.from).join(", "),

@@ -23,6 +23,7 @@ mod overview;
 mod piece;
 mod reading;
 mod reply;
+mod sender;
 mod sources;
 mod summary;
 mod unsubscribe;

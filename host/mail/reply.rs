@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::summary::written;
+use crate::accounts::OwnAddresses;
 use crate::compose::{Letter, deliverable};
-use crate::decode::{Address, Envelope};
+use crate::decode::{Address, Envelope, WholeAddress};
 use crate::text::first_chars;
 
 /// As mail programs write them in English, Swedish, German and Japanese. Ours is the first.
@@ -13,9 +13,8 @@ const FORWARD_PREFIXES: [&str; 5] = ["Fwd", "FW", "VB", "WG", "転送"];
 const MAX_NAMED: usize = 10;
 
 /// Gives everyone whom the reply should reach, those with no usable address too.
-pub fn answer(letter: &mut Letter, original: &Envelope, own_address: &str, to_all: bool) -> Vec<Address> {
-    let own_key = own_address.replace('"', "").to_lowercase();
-    let is_ours = |address: &Address| key(address) == own_key;
+pub fn answer(letter: &mut Letter, original: &Envelope, own: &OwnAddresses, to_all: bool) -> Vec<Address> {
+    let is_ours = |address: &Address| own.has(&address.address);
     let senders = if original.reply_to.is_empty() { &original.from } else { &original.reply_to };
     // Answering our own mail continues it, to those whom it went to.
     let is_follow_up = senders.iter().all(is_ours) && !senders.is_empty() && !original.to.iter().all(is_ours);
@@ -60,7 +59,7 @@ pub fn diverted(letter: &Letter, original: &Envelope) -> Option<String> {
 }
 
 fn key(address: &Address) -> String {
-    address.address.replace('"', "").to_lowercase()
+    WholeAddress::new(&address.address).spelling()
 }
 
 fn named(addresses: &[&Address]) -> String {
@@ -70,20 +69,8 @@ fn named(addresses: &[&Address]) -> String {
     first.join(", ") + &if more == 0 { String::new() } else { format!(" and {more} more") }
 }
 
-pub fn forward(letter: &mut Letter, original: &Envelope, text: &str) {
-    let (from, to) = (written(&original.from).join(", "), written(&original.to).join(", "));
-    let (date, subject) = (original.date.as_deref().unwrap_or_default(), &original.subject);
-    let quoted = format!(
-        "---------- Forwarded message ----------\nFrom: {from}\nDate: {date}\nSubject: {subject}\nTo: {to}\n\n{text}"
-    );
-    if let Some(html) = &mut letter.html {
-        let escaped = quoted.replace('&', "&amp;").replace('<', "&lt;");
-        html.push_str(&format!("<div style=\"white-space: pre-wrap\">\n{escaped}</div>"));
-    }
-    if letter.text.is_some() || letter.html.is_none() {
-        letter.text = Some(letter.text.take().map(|own| own + "\n\n").unwrap_or_default() + &quoted);
-    }
-    letter.subject = prefixed(&FORWARD_PREFIXES, subject);
+pub fn forward_subject(original: &Envelope) -> String {
+    prefixed(&FORWARD_PREFIXES, &original.subject)
 }
 
 /// One prefix takes the place of any run of them. Ours stays as it was spelt.

@@ -61,7 +61,13 @@ impl Service {
         let once = options.once.clone();
         let hash = || (identify(mailbox, sender, &arguments, files.as_deref(), once), arguments, files);
         let (identity, arguments, files) = heavy::run(0, hash).await?;
-        let identity = identity?;
+        let mut identity = identity?;
+        // A mail that failed from an alias is tried again as it is, for as long as that address is the account's.
+        if let Some(earlier) = self.outbox.outdated_sender(&identity).await?
+            && account.own_addresses(self.deadline).await?.sender(&earlier).is_some_and(|own| own.address == earlier)
+        {
+            identity.sender = earlier;
+        }
         // A repeat is recognised by its arguments alone: the draft or the original may be gone by now.
         let is_new = !self.outbox.knows(&identity).await?;
         let mail = if is_new { Some(self.new_mail(account, arguments, files, options).await?) } else { None };
@@ -78,8 +84,10 @@ impl Service {
         let SendOptions { about, hold, auto_submitted, mark_read, .. } = options;
         // A workflow that leaves a mail unread leaves it to a person, to whom it must not look dealt with.
         let settles_it = mark_read.is_some() || !self.requester.is_workflow();
-        let (draft, mark_answered) = (arguments.draft_id.clone(), arguments.reply_to_id.clone().filter(|_| settles_it));
-        let Written { mut letter, answers, original, warnings } = self.letter(account, arguments, files).await?;
+        let draft = arguments.draft_id.clone();
+        let Written { mut letter, from, replies_to, answers, original, warnings } =
+            self.letter(account, arguments, files).await?;
+        let mark_answered = replies_to.filter(|_| settles_it);
         for recipient in letter.to.iter_mut().chain(&mut letter.cc).chain(&mut letter.bcc) {
             let unusable = || Error::invalid(format!("Mail cannot be sent to {:?}.", recipient.address));
             *recipient = deliverable(recipient).ok_or_else(unusable)?;
@@ -88,13 +96,13 @@ impl Service {
         if recipients.is_empty() {
             return Err(Error::invalid("The mail has no recipient.").suggest("Give `to`."));
         }
-        if letter.subject.is_empty() && letter.text.is_none() && letter.html.is_none() && letter.files.is_empty() {
+        if letter.is_empty() {
             return Err(Error::invalid("The mail is empty.").suggest("Give `subject` and `text`."));
         }
         letter.auto_submitted = auto_submitted;
         let named: HashSet<_> = letter.to.iter().chain(&letter.cc).map(|named| named.address.to_lowercase()).collect();
         let blind = recipients.iter().filter(|address| !named.contains(&address.to_lowercase())).cloned().collect();
-        let (from, subject) = (self.sender(account).await?, letter.subject.clone());
+        let subject = letter.subject.clone();
         let addressing = Some(Addressing { from: from.to_string(), to: written(&letter.to), cc: written(&letter.cc) });
         let sender = from.address.clone();
         let compose = heavy::run(letter.size(), move || (Some(letter.preview()), letter.compose(&from, false)));
@@ -119,8 +127,8 @@ impl Service {
         let account = self.accounts.named(&arguments.account_name)?;
         let save = async {
             let (replaces, files) = (arguments.draft_id.clone(), self.given_files(&mut arguments).await?);
-            let Written { letter, answers, warnings, .. } = self.letter(&account, arguments, files).await?;
-            let (from, size) = (self.sender(&account).await?, letter.size());
+            let Written { letter, from, answers, warnings, .. } = self.letter(&account, arguments, files).await?;
+            let size = letter.size();
             let compose = move || letter.compose(&from, true).map(|composed| compose::dated(&composed.raw, now()));
             let draft = Draft { raw: heavy::run(size, compose).await??, replaces, answers, extras: Vec::new() };
             let mut saved = json!({ "id": account.provider()?.save_draft(&draft, self.deadline).await? });
@@ -132,7 +140,7 @@ impl Service {
         account.track(save).await
     }
 
-    async fn sender(&self, account: &Account) -> Result<Address> {
+    pub(super) async fn sender(&self, account: &Account) -> Result<Address> {
         let sender = Address {
             name: account.config.get("SENDER_NAME").map(Into::into),
             address: account.address(self.deadline).await?,
@@ -151,7 +159,7 @@ fn identify(
 ) -> Result<Identity> {
     let Value::Object(mut given) = serde_json::to_value(arguments)? else { return Err(Error::other("No arguments.")) };
     // Only what is given counts, so that an argument added in a later release changes no stored hash.
-    given.retain(|_, value| !(value.is_null() || *value == false));
+    given.retain(|name, value| !(value.is_null() || name == "reply_all" && *value == false));
     given.sort_keys();
     let given = Value::Object(given).to_string();
     let files = files.into_iter().flatten().flat_map(|file| [file.name.as_bytes(), &file.content]);

@@ -55,6 +55,13 @@ impl Outbox {
             .await
     }
 
+    /// The other address that this request failed under, if it did.
+    pub async fn outdated_sender(&self, identity: &Identity) -> Result<Option<String>> {
+        let identity = identity.clone();
+        let outdated = move |ledger: &Ledger| Ok(identity.earlier(ledger)?.filter(|item| identity.outdates(item)));
+        Ok(self.store.read_outbox(outdated).await?.and_then(|item| item.details).map(|details| details.sender))
+    }
+
     /// `mail` may be left out for a request that the outbox [`knows`](Self::knows).
     pub async fn submit(
         &self,

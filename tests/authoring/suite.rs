@@ -143,7 +143,9 @@ fn passes(home: &mut Home, plugin: &str, flags: &[&str], skipped: &[&str]) {
         home.set("SEND_REAL_EMAILS", true).run(&[&["plugin", "test", plugin], flags].concat()).ok();
     let mut skips = stdout.lines().filter_map(|line| line.strip_prefix("  skip  "));
     assert!(skips.all(|title| skipped.iter().any(|start| title.starts_with(start))), "{stdout}");
-    let sum = format!("{} passed, 0 failed, {} skipped", CHECKS - skipped.len(), skipped.len());
+    // IMAP alone has no aliases to check.
+    let checks = CHECKS + usize::from(plugin != "imap");
+    let sum = format!("{} passed, 0 failed, {} skipped", checks - skipped.len(), skipped.len());
     assert_eq!(stdout.lines().last(), Some(&*sum), "{stdout}");
 }
 

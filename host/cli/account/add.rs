@@ -194,6 +194,11 @@ fn fill(candidate: &mut Candidate, settings: BTreeMap<String, String>, address: 
         }
         candidate.set(&key, value)?;
     }
+    for (key, value) in [("ALIASES", "auto"), ("QUOTE_REPLIES", "true")] {
+        if !candidate.has(key) && candidate.manifest.settings.iter().all(|setting| setting.key != key) {
+            candidate.set(key, value)?;
+        }
+    }
     Ok(())
 }
 

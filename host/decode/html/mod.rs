@@ -5,9 +5,11 @@ mod css;
 mod parse;
 mod pieces;
 mod prune;
+mod quotable;
 mod render;
 mod selector;
 
+pub use quotable::{escape_html, quotable_html};
 pub use render::Links;
 use scraper::Html;
 

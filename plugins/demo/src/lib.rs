@@ -6,7 +6,8 @@ mod matching;
 mod samples;
 
 use mailbay_sdk::provider::{
-    Action, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads, find_folder,
+    Action, Alias, Aliases, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads,
+    find_folder,
 };
 use mailbay_sdk::{Error, Manifest, Result};
 
@@ -16,7 +17,7 @@ use samples::{DRAFTS, FOLDERS};
 #[derive(Default)]
 pub struct Demo;
 
-mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts, Changes);
+mailbay_sdk::export_provider!(Demo: Aliases, Threads, Organise, Drafts, Changes);
 
 impl Provider for Demo {
     fn describe() -> Manifest {
@@ -55,6 +56,13 @@ impl Provider for Demo {
 
     fn fetch(&mut self, id: &str, _whole: bool) -> Result<Message> {
         mailbox::find(&mailbox::all()?, id).map(Mail::to_message)
+    }
+}
+
+impl Aliases for Demo {
+    fn aliases(&mut self) -> Result<Vec<Alias>> {
+        let name = Some("Bengtssons Trävaror".into());
+        Ok(vec![Alias::new("order@bengtssons.example", name)])
     }
 }
 

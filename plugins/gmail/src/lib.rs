@@ -3,6 +3,7 @@
 //! Gmail allows 6,000 units a minute, where listing ids costs 5, a message's headers 20 and its body 60.
 //! So whatever cannot change is cached by id, and whatever can is learnt from lists of ids.
 
+mod aliases;
 mod api;
 mod archive;
 mod changes;
@@ -27,7 +28,7 @@ use serde::Deserialize;
 
 use crate::api::Call;
 
-export_provider!(Gmail: Index, Threads, Organise, Drafts, Sending, Changes);
+export_provider!(Gmail: Aliases, Index, Threads, Organise, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Gmail;
@@ -57,8 +58,8 @@ impl Provider for Gmail {
         match Call::get("profile", 1).fetch::<Identity>() {
             // Some stand-ins for Gmail have no profile.
             Err(error) if error.kind == ErrorKind::NotFound => {
-                let Aliases { send_as } = Call::get("settings/sendAs", 1).fetch()?;
-                Ok(Profile::new(send_as.into_iter().find(|alias| alias.is_primary).map(|alias| alias.email_address)))
+                let primary = aliases::send_as()?.into_iter().find(|alias| alias.is_primary);
+                Ok(Profile::new(primary.map(|alias| alias.send_as_email)))
             }
             profile => Ok(Profile::new(Some(profile?.email_address))),
         }
@@ -85,17 +86,8 @@ impl Provider for Gmail {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Aliases {
-    send_as: Vec<Identity>,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Identity {
-    #[serde(alias = "sendAsEmail")]
     email_address: String,
-    #[serde(default)]
-    is_primary: bool,
 }

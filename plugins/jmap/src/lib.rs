@@ -4,6 +4,7 @@ mod api;
 mod changes;
 mod email;
 mod filter;
+mod identities;
 mod mailboxes;
 mod organise;
 mod search;
@@ -19,7 +20,7 @@ use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
 use mailboxes::Mailboxes;
 use session::Session;
 
-export_provider!(Jmap: Index, Threads, Organise, Drafts, Sending, Changes);
+export_provider!(Jmap: Aliases, Index, Threads, Organise, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Jmap {

@@ -2,11 +2,11 @@
 
 use mailbay_sdk::provider::{Draft, Outgoing, Receipt, commit};
 use mailbay_sdk::{Error, ErrorKind, Result};
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::api::{Answers, Changes, Found, successful};
 use crate::email::Email;
+use crate::identities::{Identity, choose_identity};
 use crate::mailboxes::Mailboxes;
 use crate::session::Session;
 
@@ -82,22 +82,6 @@ fn certainly_unsent(error: &Error) -> bool {
             | ErrorKind::Denied
             | ErrorKind::Unsupported
     )
-}
-
-#[derive(Deserialize)]
-struct Identity {
-    id: String,
-    email: String,
-}
-
-/// The one for this address, else for its domain, else any: the server has the last word.
-fn choose_identity(identities: Vec<Identity>, sender: &str) -> Result<String> {
-    let wildcard = format!("*@{}", sender.rsplit('@').next().unwrap_or_default());
-    let misfit = |it: &Identity| (!it.email.eq_ignore_ascii_case(sender), !it.email.eq_ignore_ascii_case(&wildcard));
-    let best = identities.into_iter().min_by_key(misfit).map(|identity| identity.id);
-    best.ok_or_else(|| {
-        Error::misconfigured("The account has no identity to send as.").suggest("Add one in the server's settings.")
-    })
 }
 
 struct Imported {

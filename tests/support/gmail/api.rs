@@ -37,6 +37,11 @@ pub fn answer(state: &mut State, user: &str, call: &Call) -> Outcome {
             let history_id = mailbox.history.id().to_string();
             Ok(json!({"emailAddress": user, "messagesTotal": mailbox.messages.len(), "historyId": history_id}))
         }
+        ("GET", ["settings", "sendAs"]) => Ok(json!({"sendAs": [
+            {"sendAsEmail": user, "displayName": "", "isPrimary": true},
+            {"sendAsEmail": "shop@alias.test", "displayName": "The Shop", "verificationStatus": "accepted"},
+            {"sendAsEmail": "pending@alias.test", "displayName": "", "verificationStatus": "pending"},
+        ]})),
         ("GET", ["history"]) => mailbox.history.list(&call.query),
         ("GET", ["labels"]) => Ok(json!({"labels": mailbox.labels().iter().map(label).collect::<Vec<_>>()})),
         ("GET", ["labels", id]) => counted_label(mailbox, id),

@@ -1,5 +1,6 @@
 //! `mailbay plugin test`: puts one plugin into service for this process alone, and tries it.
 
+mod aliases;
 mod extractor;
 mod feed;
 mod mailbox;
@@ -104,6 +105,7 @@ impl Trial<'_> {
                 continue;
             };
             reading::check(&mailbox, report).await;
+            aliases::check(&mailbox, report).await;
             searching::check(&mailbox, report).await;
             let feed = mirroring::check(&mailbox, report).await;
             report.check("reading leaves unread mail unread", reading::nothing_is_marked(&mailbox)).await;
