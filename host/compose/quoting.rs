@@ -29,8 +29,8 @@ pub struct History {
 impl History {
     pub fn quoted(original: &Envelope, mut text: Text) -> Self {
         let date = original.date.as_deref().and_then(|date| date.parse::<Timestamp>().ok());
-        let when =
-            date.map(|date| date.to_zoned(TimeZone::system()).strftime("On %a, %-d %b %Y at %H:%M, ").to_string());
+        let when = date
+            .map(|date| date.to_zoned_datetime(TimeZone::system()).strftime("On %a, %-d %b %Y at %H:%M, ").to_string());
         let who = if original.from.is_empty() { "Someone".into() } else { listed(&original.from) };
         let end = first_chars(&text.plain, MAX_QUOTED_CHARS).len();
         let is_long = end < text.plain.len();

@@ -132,6 +132,7 @@ fn a_sender_name_is_taken_and_the_next_step_is_told() {
     let ((_internet, home), dovecot) = (Internet::with_home(), Dovecot::start());
     add(&home, &dovecot, "--sender-name Åsa", &format!("\u{feff}{PASSWORD}")).ok().says("`mailbay client-config");
     assert!(env_file(&home).contains("EMAIL_IMAP_MAIL_SENDER_NAME=Åsa\n"));
+    assert!(env_file(&home).contains("_MAIL_ALIASES=auto\n") && env_file(&home).contains("_MAIL_QUOTE_REPLIES=true\n"));
 }
 
 #[test]
