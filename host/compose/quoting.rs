@@ -87,13 +87,14 @@ impl Letter {
             let text = self.text.take().unwrap_or_default();
             let start = [quote_start(&text), text.find(FORWARD_LINE)].into_iter().flatten().min();
             let (own, history) = text.split_at(start.unwrap_or(text.len()));
-            self.text =
-                Some(if is_signed(own, signature) { text.clone() } else { paragraphs(&[own, signature, history]) });
+            let is_done = is_signed(own, signature) || is_signed(&unquoted(&text), signature);
+            self.text = Some(if is_done { text.clone() } else { paragraphs(&[own, signature, history]) });
         }
         if let Some(html) = &mut self.html {
             let end = HISTORY_STARTS.iter().filter_map(|start| html.find(start)).min().unwrap_or(body_end(html));
             let block = as_html(signature);
-            if !html[..end].contains(&block) && !is_signed(&html_to_text(&html[..end]), signature) {
+            let shown = [html_to_text(&html[..end]), unquoted(&html_to_text(html))];
+            if !html[..end].contains(&block) && !shown.iter().any(|text| is_signed(text, signature)) {
                 html.insert_str(end, &format!("<br>{block}"));
             }
         }
@@ -128,6 +129,12 @@ fn quote_start(text: &str) -> Option<usize> {
         }
     }
     None
+}
+
+/// Some mail programs sign below the quote.
+fn unquoted(text: &str) -> String {
+    let lines = text.lines().take_while(|line| !line.contains(FORWARD_LINE));
+    lines.filter(|line| !line.starts_with('>')).collect::<Vec<_>>().join("\n")
 }
 
 /// Whether it ends the text, or has lines of its own there, as above a postscript.

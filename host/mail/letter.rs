@@ -166,7 +166,7 @@ impl Service {
             if letter.text.iter().chain(&letter.html).all(|text| text.trim().is_empty()) {
                 warnings.push("The reply has no text.".into());
             }
-            (answers, original) = (Some(id), Some(remembered(&message, &text)));
+            (answers, original) = (Some(id), Some(self::original(&message, &text)));
             history = quotes()?.then(|| History::quoted(envelope, text));
         } else if let Some(id) = arguments.forward_id {
             let (message, text, mut files) = self.read_whole(account, &id).await?;
@@ -174,7 +174,7 @@ impl Service {
             letter.files.extend(files);
             letter.subject = reply::forward_subject(message.mail.envelope());
             warnings.extend(text.warnings.iter().map(|warning| format!("In the forwarded mail: {warning}")));
-            original = Some(remembered(&message, &text));
+            original = Some(self::original(&message, &text));
             history = Some(History::forwarded(message.mail.envelope(), text));
         } else if let Some(draft) = &answers {
             replies_to = self.answered_by(account, draft, &letter.in_reply_to).await;
@@ -252,6 +252,16 @@ impl Service {
     }
 }
 
+fn original(message: &Decoded, text: &Text) -> Original {
+    let envelope = message.mail.envelope();
+    Original {
+        from: written(&envelope.from).join(", "),
+        senders: envelope.from.iter().chain(&envelope.reply_to).map(|sender| sender.address.clone()).collect(),
+        subject: envelope.subject.clone(),
+        text: first_chars(&text.plain, ORIGINAL_CHARS).into(),
+    }
+}
+
 async fn finished(mut letter: Letter, signature: Option<String>, history: Option<History>) -> Result<Letter> {
     if signature.is_none() && history.is_none() {
         return Ok(letter);
@@ -269,16 +279,6 @@ async fn finished(mut letter: Letter, signature: Option<String>, history: Option
         letter
     };
     heavy::run(weight, finish).await
-}
-
-fn remembered(message: &Decoded, text: &Text) -> Original {
-    let envelope = message.mail.envelope();
-    Original {
-        from: written(&envelope.from).join(", "),
-        senders: envelope.from.iter().chain(&envelope.reply_to).map(|sender| sender.address.clone()).collect(),
-        subject: envelope.subject.clone(),
-        text: first_chars(&text.plain, ORIGINAL_CHARS).into(),
-    }
 }
 
 /// Models often give one string where the schema asks for an array.

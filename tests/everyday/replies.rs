@@ -183,6 +183,33 @@ fn a_failed_reply_from_an_alias_is_tried_again_as_it_was() {
 }
 
 #[test]
+fn a_draft_gains_a_missing_signature_above_its_quote_but_none_that_it_has_below() {
+    let desk = Desk::personal();
+    let id = desk.receive(&Mail::new("Oak").text("Any oak?\nAnn Ek\nEk & Co").bytes());
+    let draft = desk.call("save_draft", json!({"reply_to_id": id, "text": "Yes.", "signature": false})).unwrap();
+
+    let reply = desk.send(json!({"draft_id": draft["id"]}));
+
+    assert!(reply.text.starts_with("Yes.\n\nAnn Ek\nEk & Co\n\nOn "), "{}", reply.text);
+    assert!(reply.html.split("wrote:").next().unwrap().contains("Ann Ek"), "{}", reply.html);
+    let text = "Yes.\n\nBob wrote:\n> Any oak?\n\nAnn Ek\nEk & Co";
+    assert_eq!(desk.send(json!({"to": BOB, "text": text})).text, text);
+}
+
+#[test]
+fn a_workflows_reply_is_neither_signed_nor_quoted() {
+    let mut desk = Desk::personal();
+    desk.home.set("MANAGER_EMAIL", "boss@mail.test").run(&["agent", "init"]).ok();
+    desk.receive(&Mail::new("Prisfråga").text("Hej! Vad kostar regel 45x145?").at(jiff::Timestamp::now()).bytes());
+
+    assert_eq!(desk.home.run(&["agent", "--json"]).ok().json()["status"], "sent");
+
+    let inbox = desk.dovecot.login(BOB).messages("INBOX");
+    let text = inbox[0].parsed().body_text(0).unwrap().into_owned();
+    assert!(!text.contains("Ann Ek") && !text.contains("wrote:"), "{text}");
+}
+
+#[test]
 fn doctor_names_a_bad_value() {
     for key in ["EMAIL_IMAP_ANN_ALIASES", "EMAIL_IMAP_ANN_QUOTE_REPLIES"] {
         let mut desk = Desk::plain();
