@@ -8,7 +8,9 @@ use ssfmt::{DateSystem, FormatOptions, Locale, NumberFormat};
 const ERA_NAMES: [char; 3] = ['\u{E000}', '\u{E001}', '\u{E002}'];
 const ERA_YEARS: [char; 2] = ['\u{E003}', '\u{E004}'];
 
-const ERAS: [((i32, u32, u32), [&str; 3]); 5] = [
+type Day = (i32, u32, u32);
+
+const ERAS: [(Day, [&str; 3]); 5] = [
     ((2019, 5, 1), ["R", "令", "令和"]),
     ((1989, 1, 8), ["H", "平", "平成"]),
     ((1926, 12, 25), ["S", "昭", "昭和"]),
@@ -84,7 +86,7 @@ impl Code {
         let starts_with = |word: &str| code.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
         let run = code.len() - code.trim_start_matches(|c: char| c.eq_ignore_ascii_case(&first)).len();
         for word in ["General", "AM/PM", "A/P", "E+", "E-"] {
-            if starts_with(word) && !(word.starts_with('E') && !section.code.ends_with(['0', '#', '?', '.'])) {
+            if starts_with(word) && (!word.starts_with('E') || section.code.ends_with(['0', '#', '?', '.'])) {
                 section.add_code(word);
                 return &code[word.len()..];
             }

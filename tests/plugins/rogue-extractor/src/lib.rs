@@ -44,7 +44,7 @@ impl extract::Guest for Rogue {
         let (act, on) = content.split_once(' ').unwrap_or((&content, ""));
         match act {
             "loop" => while black_box(true) {},
-            "hoard" => (0..).for_each(|_| std::mem::forget(black_box(vec![1_u8; 32 << 20]))),
+            "hoard" => (0..1000).for_each(|_| std::mem::forget(black_box(vec![1_u8; 32 << 20]))),
             "panic" => panic!("on request"),
             "flood" => reading.text = "word ".repeat(4 << 20),
             "nest" => reading.files = vec![File::new("again.rogue", file.bytes.clone()); 30],
