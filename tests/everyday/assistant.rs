@@ -46,7 +46,7 @@ fn a_thread_can_be_cut_to_its_newest_mails() {
 
 #[test]
 fn the_prompts_name_only_tools_that_are_offered() {
-    let mut home = Home::demo();
+    let (mut home, call) = (Home::demo(), regex::Regex::new(r"[cC]all (\w+)").unwrap());
     for (is_read_only, expected) in [(false, &["morning_briefing", "inbox_cleanup"][..]), (true, &["morning_briefing"])]
     {
         let client = home.set("MAILBAY_READ_ONLY", is_read_only).serve();
@@ -55,8 +55,7 @@ fn the_prompts_name_only_tools_that_are_offered() {
         for name in expected {
             let text = client.request("prompts/get", json!({"name": name})).unwrap()["messages"][0]["content"]["text"]
                 .to_string();
-            let called: Vec<_> =
-                regex::Regex::new(r"[cC]all (\w+)").unwrap().captures_iter(&text).map(|it| it[1].to_owned()).collect();
+            let called: Vec<_> = call.captures_iter(&text).map(|it| it[1].to_owned()).collect();
             assert!(!called.is_empty() && called.iter().all(|tool| client.tool_names().contains(tool)), "{called:?}");
         }
     }
