@@ -77,11 +77,8 @@ impl Service {
         let organizer = organizer(&invitation, envelope, &mut warnings)?;
         let own = account.own_addresses(self.deadline).await?;
         let mut attendee = attendee(&invitation, envelope, &own, &mut warnings);
-        let name: Option<String> = account.config.get("SENDER_NAME").map(Into::into);
-        attendee.name = name.clone().or_else(|| address(&attendee).name);
-        let sender = if own.aliases.is_some() { attendee.address.clone() } else { own.main };
-        let from = deliverable(&Address { name, address: sender })
-            .ok_or_else(|| account.config.unusable("ADDRESS", "a bare address, such as name@example.com"))?;
+        let from = self.chosen_sender(account, Some(&own), None, std::slice::from_ref(&attendee.address)).await?;
+        attendee.name = from.name.clone().or_else(|| address(&attendee).name);
         warnings.extend(own.warning);
 
         let (answer, said) = answer.words();

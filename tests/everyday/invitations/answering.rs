@@ -85,10 +85,11 @@ fn a_held_answer_keeps_its_calendar_when_its_text_is_edited() {
     assert!(received(&office).is_empty());
 
     office.home.set("VISUAL", "sed -i s/^Accepted.*/Welcome/");
+    let review = office.home.command(&[]);
+    let line = format!("'{}' outbox review", review.get_program().display());
     let mut script = Command::new("script");
-    let review = format!("{} outbox review", home::binary().display());
-    script.args(["-qec", &review, "/dev/null"]).env_clear().envs(office.home.settings());
-    Output::of(script.env("PATH", "/usr/bin:/bin").current_dir(office.home.path()), b"eaq").ok();
+    script.args(["-qec", &line, "/dev/null"]).current_dir(office.home.path());
+    Output::of(script.envs(review.get_envs().filter_map(|(name, value)| Some((name, value?)))), b"eaq").ok();
     let reply = &received(&office)[0];
     assert_eq!(reply["types"], json!(["multipart/alternative", "text/calendar", "REPLY"]));
     assert_eq!(json!([reply["text"], reply["attendee"][1]]), json!(["Welcome", "ACCEPTED"]));
