@@ -34,7 +34,7 @@ pub struct Account {
     pub config: PluginConfig,
     /// What grants and the provider's store belong to. It is known without asking the server.
     pub key: Mailbox,
-    host: Option<String>,
+    pub(super) host: Option<String>,
     changes: Arc<ChangeMarker>,
     provider: Result<Provider>,
     address: Option<String>,

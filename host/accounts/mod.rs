@@ -2,6 +2,7 @@
 
 mod account;
 mod addresses;
+mod authserv;
 mod caller;
 mod changes;
 mod directory;

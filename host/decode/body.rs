@@ -88,6 +88,7 @@ struct Reader<'a> {
     bytes_left: usize,
     allowance: html::Allowance,
     wrappings_left: usize,
+    has_warned_of_links: bool,
     warnings: Vec<String>,
 }
 
@@ -98,7 +99,16 @@ impl<'a> Reader<'a> {
             Purpose::Snippet => (SNIPPET_HTML_BYTES, html::Allowance::SNIPPET),
         };
         let (nodes, subject) = (&mail.nodes, &mail.envelope.subject);
-        Self { nodes, subject, purpose, bytes_left, allowance, wrappings_left: MAX_WRAPPINGS, warnings: Vec::new() }
+        Self {
+            nodes,
+            subject,
+            purpose,
+            bytes_left,
+            allowance,
+            wrappings_left: MAX_WRAPPINGS,
+            has_warned_of_links: false,
+            warnings: Vec::new(),
+        }
     }
 
     fn read(&mut self, index: usize) -> Version {
@@ -159,6 +169,13 @@ impl<'a> Reader<'a> {
         if node.is_html() {
             let page = html::Page::read(&text, &mut self.allowance, &mut self.warnings);
             let links = if self.purpose == Purpose::Body { Links::Kept } else { Links::Dropped };
+            if links == Links::Kept
+                && !self.has_warned_of_links
+                && let Some(warning) = page.misleading_links()
+            {
+                self.has_warned_of_links = true;
+                note(&mut self.warnings, warning);
+            }
             return Version { plain: page.text(links), html: Some(page.html(&text)), hidden: page.hidden };
         }
         if text.lines().any(|line| line.trim_end() == PGP_START) {

@@ -47,6 +47,10 @@ impl Fields {
         self.0.iter().filter(move |(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
+    pub fn in_order(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     /// A header such as `Content-Type`; empty where it is missing.
     pub fn parameterised(&self, name: &str) -> Parameterised {
         Parameterised::parse(self.first(name).unwrap_or_default())

@@ -5,6 +5,7 @@
 mod addresses;
 mod alternative;
 mod attachments;
+mod authentication;
 mod body;
 mod bulk;
 mod charset;
@@ -14,12 +15,15 @@ mod file;
 mod flowed;
 mod gist;
 mod html;
+mod list;
 mod parameters;
 mod people;
 #[cfg(test)]
 mod properties;
 mod quotes;
 mod sealed;
+mod sender;
+mod sites;
 mod split;
 mod transfer;
 mod tree;
@@ -29,14 +33,18 @@ use std::collections::BTreeMap;
 
 pub use addresses::Address;
 pub use attachments::Attachment;
+pub use authentication::Authserv;
 pub use body::{HTML_WEIGHT, Text};
 pub use envelope::Envelope;
 use fields::Fields;
 pub use file::{File, UNKNOWN_TYPE, is_read_by_host, is_textual, likely_type};
 pub use gist::{Cutter, Gist};
 pub use html::html_to_text;
+pub use list::{List, Mailto};
 pub use people::{WholeAddress, addresses_in};
 pub use quotes::{without_history, without_repeats};
+pub use sender::{SenderCheck, Verdict};
+pub use sites::site;
 use tree::Node;
 
 use crate::abi::{Body, Content, Part};

@@ -16,7 +16,7 @@ use super::sources::{Caveats, answer};
 use super::summary::{Decoded, Summary};
 use crate::abi::Message;
 use crate::accounts::Account;
-use crate::decode::{Attachment, Cutter, Text, without_history};
+use crate::decode::{Attachment, Cutter, SenderCheck, Text, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
 use crate::mirror::{Ask, Need};
@@ -66,6 +66,7 @@ pub struct Detail {
     headers: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     authentication_results: Vec<String>,
+    sender_check: SenderCheck,
     #[serde(skip_serializing_if = "Option::is_none")]
     attachments: Option<Vec<Listed>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -173,6 +174,8 @@ fn detail(
         listed.collect()
     });
     let results = mail.authentication_results();
+    let sender_check = mail.sender_check(&account.authserv());
+    let of_mail = mail.sender_warnings(&sender_check).into_iter().chain(mail.warnings().iter().cloned());
     Detail {
         summary: message.summary_within(account, &mut cutter).0,
         received_at: message.received_at(),
@@ -182,11 +185,9 @@ fn detail(
         reply_to: cutter.recipients("replyTo", &envelope.reply_to),
         headers: mail.headers().into_iter().map(|(name, value)| (name, cutter.text("headers", &value))).collect(),
         authentication_results: results.iter().map(|value| cutter.text("authenticationResults", value)).collect(),
+        sender_check,
         attachments,
         next_offset: more_text.or(more_html.flatten()),
-        caveats: Caveats {
-            as_of: None,
-            warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
-        },
+        caveats: Caveats { as_of: None, warnings: of_mail.chain(text.warnings).chain(cutter.warning()).collect() },
     }
 }

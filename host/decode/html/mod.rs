@@ -2,6 +2,7 @@
 
 mod appearance;
 mod css;
+mod links;
 mod parse;
 mod pieces;
 mod prune;
@@ -63,6 +64,10 @@ impl Page {
 
     pub fn text(&self, links: Links) -> String {
         render::render(&self.document, links)
+    }
+
+    pub fn misleading_links(&self) -> Option<String> {
+        links::warning(&self.document)
     }
 
     /// The `source` that it was read from, if nothing had to go.

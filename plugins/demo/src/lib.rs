@@ -20,7 +20,7 @@ mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts, Changes);
 
 impl Provider for Demo {
     fn describe() -> Manifest {
-        mailbay_sdk::manifest!("demo")
+        mailbay_sdk::manifest!("demo").authserv_id("*", "mx.bengtssons.example")
     }
 
     fn check(&mut self) -> Result<Profile> {

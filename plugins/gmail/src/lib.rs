@@ -36,6 +36,7 @@ impl Provider for Gmail {
     fn describe() -> Manifest {
         let sign_in_page = "https://accounts.google.com/o/oauth2/v2/auth";
         manifest!("gmail")
+            .authserv_id("*", "mx.google.com")
             .setting(Setting::required("CLIENT_ID", "The OAuth client's id, from Google Cloud"))
             .setting(Setting::secret("CLIENT_SECRET", "The OAuth client's secret"))
             .setting(Setting {

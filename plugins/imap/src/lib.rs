@@ -61,6 +61,14 @@ impl Imap {
 impl Provider for Imap {
     fn describe() -> Manifest {
         manifest!("imap")
+            .authserv_id("imap.gmail.com", "mx.google.com")
+            .authserv_id("imap.googlemail.com", "mx.google.com")
+            .authserv_id("outlook.office365.com", "mx.microsoft.com,unnamed")
+            .authserv_id("imap-mail.outlook.com", "mx.microsoft.com,unnamed")
+            .authserv_id("imap.mail.me.com", "*.icloud.com")
+            .authserv_id("imap.fastmail.com", "*.messagingengine.com")
+            .authserv_id("imap.mail.yahoo.com", "*.yahoo.com")
+            .authserv_id("imap.aol.com", "*.yahoo.com")
             .login(Login::socket("imap"))
             .login(Login::socket("smtp"))
             .setting(Setting::required("HOST", "The IMAP server, such as imap.example.com"))

@@ -36,6 +36,7 @@ impl Jmap {
 impl Provider for Jmap {
     fn describe() -> Manifest {
         manifest!("jmap")
+            .authserv_id("api.fastmail.com", "*.messagingengine.com")
             .login(Login::http("URL"))
             .setting(Setting::required("URL", "The server's origin, or the URL of its JMAP session"))
             .setting(Setting::optional("USER", "The user name that goes with PASS"))

@@ -39,6 +39,14 @@ impl Manifest {
         self
     }
 
+    /// Says which ids a service writes in `Authentication-Results`, for accounts on `host` (`*` for any) that set no
+    /// `AUTHSERV_ID`. Only for a service that puts its own line above any that a mail brings, on every mail.
+    #[must_use]
+    pub fn authserv_id(mut self, host: &str, ids: &str) -> Self {
+        self.extras.push((format!("authserv-id:{host}"), ids.into()));
+        self
+    }
+
     /// Asks for `read-mail`, `change-mail`, `send-mail` or `model`.
     #[must_use]
     pub fn right(mut self, right: &str) -> Self {

@@ -36,7 +36,7 @@ const NO_REPLY_MARKS: [&str; 8] =
     ["noreply", "donotreply", "dontreply", "mailerdaemon", "svarainte", "svaraej", "ejsvar", "ingetsvar"];
 
 /// Why this mail was not written by a person, if it was not. A contact form's mail is
-/// machine-made by nature, so only the marks of a bounce, an automatic reply or spam count against it.
+/// machine-made by nature, so only the marks of a bounce, an automatic reply, spam or forgery count against it.
 pub fn reason(mail: &Detail, from_contact_form: bool) -> Option<&'static str> {
     let value = |name| mail.header(name).map(strings::fold).unwrap_or_default();
     let has = |name: &&str| mail.header(name).is_some();
@@ -60,6 +60,8 @@ pub fn reason(mail: &Detail, from_contact_form: bool) -> Option<&'static str> {
         Some("it is an automatic reply")
     } else if spam::is_marked(mail) {
         Some("a filter has marked it as spam")
+    } else if mail.sender_check.as_ref().is_some_and(|check| check.status == "failed") {
+        Some("its sender check failed, so it may be forged")
     } else if from_contact_form {
         None
     } else if (has(&"Auto-Submitted") && submitted != "no")

@@ -104,9 +104,21 @@ pub struct Detail {
     pub cc: Vec<String>,
     pub reply_to: Vec<String>,
     pub headers: BTreeMap<String, String>,
+    /// None from a host that makes no such check.
+    pub sender_check: Option<SenderCheck>,
     pub next_offset: Option<u64>,
     #[serde(default)]
     pub warnings: Vec<String>,
+}
+
+/// Whether a mail is from the domain that its From names.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct SenderCheck {
+    /// `verified`, `failed` or `unknown`.
+    pub status: String,
+    pub domain: Option<String>,
+    pub reason: String,
 }
 
 impl Detail {
