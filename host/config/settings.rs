@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use email_address::EmailAddress;
 use tracing::Level;
+use url::Url;
 
 use super::names::is_account;
 use super::{Doubt, Variables, env_file};
@@ -44,6 +45,8 @@ pub struct Settings {
     pub alert_manager: bool,
     pub allowed_recipients: Vec<String>,
     pub sends_per_hour: u32,
+    /// Where a one-click request may go although they are not public.
+    pub unsubscribe_origins: Vec<Url>,
     /// How long finished mail keeps its text. None is for ever.
     pub keep_days: Option<u32>,
     pub sender_email: Option<String>,
@@ -87,6 +90,9 @@ impl Settings {
             alert_manager: variables.flag("MAILBAY_ALERT_MANAGER")?.unwrap_or(false),
             allowed_recipients: allowed_recipients.iter().map(|rule| with_ascii_domain(rule)).collect(),
             sends_per_hour: variables.parsed("MAILBAY_SENDS_PER_HOUR", "a whole number")?.unwrap_or(100),
+            unsubscribe_origins: variables
+                .read("MAILBAY_UNSUBSCRIBE_ORIGINS", "origins such as https://lists.example.com, with commas", origins)?
+                .unwrap_or_default(),
             keep_days: variables.parsed::<NonZeroU32>("MAILBAY_KEEP_DAYS", "a number of days, from 1")?.map(Into::into),
             sender_email: address("SENDER_EMAIL")?,
             manager_email: address("MANAGER_EMAIL")?,
@@ -123,6 +129,12 @@ impl Settings {
         };
         self.doubts.iter().find(|doubt| doubt.stops_changes).map(refusal).map_or(Ok(()), Err)
     }
+}
+
+fn origins(text: &str) -> Option<Vec<Url>> {
+    let is_origin = |url: &Url| matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.query().is_none();
+    let entries = text.split([',', ';', ' ', '\n']).filter(|entry| !entry.is_empty());
+    entries.map(|entry| Url::parse(entry).ok().filter(is_origin)).collect()
 }
 
 fn bare_domain(rule: &str) -> Option<String> {

@@ -113,6 +113,9 @@ impl Outbox {
 
     /// Gives a waiting mail another text, in place of both its text and its HTML.
     pub async fn edit(&self, caller: &Caller, opened: &Opened, text: String) -> Result<()> {
+        if opened.item.one_click().is_some() {
+            return Err(Error::invalid("A one-click request has no text, so it cannot be edited."));
+        }
         let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
         let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
         let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
@@ -145,7 +148,7 @@ impl Outbox {
             ledger.save(&mut item).map(|()| item)
         });
         let item = changed.await?;
-        match self.deliver(account, &item, lease) {
+        match self.deliver(caller, account, &item, lease) {
             Some(delivery) => Ok(delivery.outcome(None).await),
             None => Ok(item),
         }

@@ -13,7 +13,9 @@ use super::{Details, Item, Outbox, Status};
 use crate::abi::{Outgoing, Receipt, note};
 use crate::accounts::{Account, Caller, SendLedger};
 use crate::compose::dated;
+use crate::config::Settings;
 use crate::error::{Error, Kind, Result};
+use crate::net::{Clicked, OneClick, Trust};
 use crate::store::Ledger;
 
 /// A send outlives its call: a large mail on a slow link needs minutes.
@@ -45,12 +47,24 @@ impl Delivery {
 
 impl Outbox {
     /// Starts on the item, if `lease` is the one that has claimed it.
-    pub(super) fn deliver(&self, account: Arc<Account>, item: &Item, lease: Lease) -> Option<Delivery> {
+    pub(super) fn deliver(
+        &self,
+        caller: &Caller,
+        account: Arc<Account>,
+        item: &Item,
+        lease: Lease,
+    ) -> Option<Delivery> {
         item.attempt.as_ref().filter(|attempt| **attempt == lease.name)?;
         let (latest, delivery) = watch::channel(item.clone());
         let attempt = Arc::new(Attempt { outbox: self.clone(), id: item.id.clone(), lease, latest });
         // If the end cannot be recorded, dropping the lease lets the next look at the item settle it.
-        self.sends.spawn(async move { attempt.run(&account).await });
+        let (url, settings) = (item.one_click().map(str::to_owned), caller.settings.clone());
+        self.sends.spawn(async move {
+            match url {
+                Some(url) => attempt.click(&account, &url, &settings).await,
+                None => attempt.run(&account).await,
+            }
+        });
         Some(Delivery(delivery))
     }
 
@@ -70,7 +84,7 @@ impl Outbox {
             let (lease, outbox) = (Lease::take(&self.locks)?, self.clone());
             let attempt = lease.name.clone();
             let item = self.change(&item.id, move |ledger, item| outbox.adopt(ledger, item, &attempt)).await?;
-            self.deliver(account, &item, lease);
+            self.deliver(caller, account, &item, lease);
         }
         Ok(())
     }
@@ -156,6 +170,34 @@ impl Attempt {
                 item.attempt = None;
             };
             self.conclude(false, finish).await;
+        }
+    }
+
+    /// Makes a one-click request, which nothing follows.
+    async fn click(&self, account: &Account, url: &str, settings: &Settings) {
+        if self.status() == Status::Sending {
+            let prepare = async {
+                let trust = Trust::configured(&account.config)?.unpinned();
+                let request = OneClick::prepare(url, &settings.unsubscribe_origins, trust).await?;
+                self.record(true).await.map(|()| request)
+            };
+            let clicked = match prepare.await {
+                Ok(request) => request.send().await,
+                Err(error) => Clicked::Refused(error),
+            };
+            let apply = move |item: &mut Item| match &clicked {
+                Clicked::Done => item.sent(),
+                Clicked::Unknown(error) => item.fail(error),
+                Clicked::Refused(error) => {
+                    item.state.committing = false;
+                    item.fail(error);
+                }
+            };
+            self.conclude(true, apply).await;
+            tracing::info!(account = %account.name, item = %self.id, "Outbox: {}", self.status());
+        }
+        if self.status() == Status::Sent {
+            self.conclude(false, |item| item.attempt = None).await;
         }
     }
 

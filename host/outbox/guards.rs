@@ -3,7 +3,7 @@
 use crate::config::Settings;
 use crate::error::Result;
 use crate::os::now;
-use crate::store::Ledger;
+use crate::store::{Item, Ledger};
 
 pub const HOUR_MS: i64 = 60 * 60 * 1000;
 
@@ -34,6 +34,12 @@ pub fn reason_to_hold(
         return Ok(None);
     };
     Ok(Some(reason))
+}
+
+/// A list of addresses cannot allow a URL, whatever that ends in.
+pub fn reason_to_hold_request(settings: &Settings, item: &Item) -> Option<String> {
+    (item.one_click().is_some() && !settings.allowed_recipients.is_empty())
+        .then(|| "MAILBAY_ALLOWED_RECIPIENTS is set, so a one-click request waits for approval.".into())
 }
 
 /// Mail to the manager alone is outside both limits.

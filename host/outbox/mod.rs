@@ -20,6 +20,7 @@ mod people;
 mod results;
 mod steps;
 mod submission;
+mod unsubscribing;
 mod upkeep;
 
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ use std::sync::atomic::AtomicI64;
 pub use opened::Opened;
 pub use submission::{Identity, NewMail};
 use tokio_util::task::TaskTracker;
+pub use unsubscribing::ListKeys;
 
 use crate::store::Store;
 pub use crate::store::{Addressing, Details, Event, Item, Original, State, Status};

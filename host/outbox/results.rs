@@ -11,7 +11,8 @@ impl Item {
         let (mut outcome, reason) = (self.addressed(), self.state.reason.as_deref().unwrap_or_default());
         if self.status == Status::Failed {
             let (kind, suggestion) = self.state.failure.clone().unwrap_or((Kind::Other, None));
-            let error = Error::new(kind, format!("The mail was not sent. {reason}"));
+            let what = if self.one_click().is_some() { "The list was not left" } else { "The mail was not sent" };
+            let error = Error::new(kind, format!("{what}. {reason}"));
             return Err(Error { suggestion, outbox_id: Some(self.id.clone()), ..error });
         }
         if self.status == Status::Held {
@@ -47,7 +48,9 @@ impl Item {
 
     pub fn standing(&self) -> Value {
         let mut standing = json!({ "status": self.status, "outboxId": self.id });
-        if matches!(self.status, Status::Sent | Status::Unknown) {
+        if self.one_click().is_some() {
+            standing["kind"] = json!("one-click");
+        } else if matches!(self.status, Status::Sent | Status::Unknown) {
             standing["messageId"] = json!(format!("<{}>", self.state.message_id));
         }
         if let Some(reason) = &self.state.reason {

@@ -91,7 +91,7 @@ impl Outbox {
         mail: Option<NewMail>,
     ) -> Result<(Item, Option<Delivery>)> {
         let lease = Lease::take(&self.locks)?;
-        let (outbox, name, attempt) = (self.clone(), account.name.clone(), lease.name.clone());
+        let (outbox, asker, name, attempt) = (self.clone(), caller.clone(), account.name.clone(), lease.name.clone());
         let item = self.store.change_outbox(move |ledger| {
             let (mut item, hold) = match (identity.earlier(ledger)?, mail) {
                 (Some(earlier), Some(mail)) if identity.outdates(&earlier) => store(ledger, earlier, mail)?,
@@ -112,7 +112,7 @@ impl Outbox {
             outbox.adopt(ledger, item, &attempt)
         });
         let item = item.await?;
-        let delivery = self.deliver(account, &item, lease);
+        let delivery = self.deliver(&asker, account, &item, lease);
         Ok((item, delivery))
     }
 
@@ -128,7 +128,7 @@ impl Outbox {
         Ok(Some(standing))
     }
 
-    async fn wait_briefly(&self, mut item: Item, caller: &Caller) -> Item {
+    pub(super) async fn wait_briefly(&self, mut item: Item, caller: &Caller) -> Item {
         let until = caller.deadline.min(tokio::time::Instant::now() + POLL_TIME);
         while item.attempt.is_some() && tokio::time::Instant::now() + POLL_INTERVAL < until {
             tokio::time::sleep(POLL_INTERVAL).await;
@@ -161,7 +161,7 @@ impl Identity {
     }
 
     /// A new item starts as `failed`: certainly not sent, and ready to be tried.
-    fn new_item(&self, account: String) -> Result<Item> {
+    pub(super) fn new_item(&self, account: String) -> Result<Item> {
         Ok(Item {
             id: hex::encode(random::<6>()?),
             mailbox: self.mailbox.clone(),
@@ -179,19 +179,21 @@ impl Identity {
 }
 
 /// Puts the mail in the item. Gives it back with the workflow's reason to hold it.
-fn store(ledger: &Ledger, mut item: Item, mail: NewMail) -> Result<(Item, Option<String>)> {
+pub(super) fn store(ledger: &Ledger, mut item: Item, mail: NewMail) -> Result<(Item, Option<String>)> {
     let NewMail { composed, details, about, hold, mut warnings } = mail;
     let senders = details.original.iter().flat_map(|original| &original.senders);
     let people: Vec<_> = details.recipients.iter().chain(senders).cloned().chain(about).collect();
     warnings.extend(lookalikes::warnings(ledger, &item, &details)?);
     (item.state.message_id, item.state.warnings, item.details) = (composed.message_id, warnings, Some(details));
     ledger.save(&mut item)?;
-    ledger.save_mail(&item.id, &composed.raw)?;
+    if item.one_click().is_none() {
+        ledger.save_mail(&item.id, &composed.raw)?;
+    }
     people.iter().try_for_each(|address| ledger.add_person(&item.id, address))?;
     Ok((item, hold))
 }
 
-fn hold_or_claim(
+pub(super) fn hold_or_claim(
     ledger: &Ledger,
     caller: &Caller,
     item: &mut Item,
@@ -199,6 +201,7 @@ fn hold_or_claim(
     attempt: &str,
 ) -> Result<()> {
     let recipients = item.details.as_ref().map(|details| details.recipients.clone()).unwrap_or_default();
+    let asked = asked.or_else(|| guards::reason_to_hold_request(&caller.settings, item));
     ledger.audit(&item.id, &caller.requester.to_string(), "requested")?;
     match guards::reason_to_hold(ledger, &caller.settings, &recipients, asked)? {
         Some(reason) => {

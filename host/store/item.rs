@@ -96,7 +96,20 @@ pub struct Event {
     pub event: String,
 }
 
+impl Details {
+    /// The URL, if this is a request to leave a list and no mail. It stands as the only recipient, where release 1
+    /// shows it and keeps it. Such an item has no stored mail, so that release has nothing to send.
+    pub fn one_click(&self) -> Option<&str> {
+        let [only] = &self.recipients[..] else { return None };
+        ["https://", "http://"].iter().any(|start| only.starts_with(start)).then_some(only.as_str())
+    }
+}
+
 impl Item {
+    pub fn one_click(&self) -> Option<&str> {
+        self.details.as_ref()?.one_click()
+    }
+
     /// Nothing is sent from such a record, and a send that was under way may have gone through.
     pub(super) fn mark_damaged(&mut self) {
         let cure = match self.status {

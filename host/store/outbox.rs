@@ -117,6 +117,11 @@ impl Ledger<'_> {
         self.execute("INSERT OR IGNORE INTO outbox_keys VALUES (?, ?)", [key, id])
     }
 
+    /// Takes the key from whichever item has it.
+    pub fn move_key(&self, id: &str, key: &str) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO outbox_keys VALUES (?, ?)", [key, id])
+    }
+
     pub fn add_person(&self, id: &str, address: &str) -> Result<()> {
         self.execute("INSERT OR IGNORE INTO outbox_people VALUES (?, ?)", [&address.trim().to_lowercase(), id])
     }

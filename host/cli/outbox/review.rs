@@ -39,11 +39,13 @@ async fn decide(service: &Service, id: &str) -> Result<bool> {
             return Ok(true);
         }
         show::mail(&opened);
-        print("\n[a]pprove and send   [e]dit   [r]eject   [s]kip   [q]uit");
+        let edit = if opened.item.one_click().is_some() { "" } else { "[e]dit   " };
+        print(format!("\n[a]pprove and send   {edit}[r]eject   [s]kip   [q]uit"));
         match read_choice() {
             'a' => show::outcome(&send(service, &opened.item).await?),
             'r' => show::outcome(&service.outbox.reject(&service.caller(), id).await?),
             's' => print("Skipped."),
+            'e' if edit.is_empty() => continue,
             'e' => {
                 if let Some(text) = dialoguer::Editor::default().edit(opened.text.as_deref().unwrap_or_default())? {
                     service.outbox.edit(&service.caller(), &opened, text).await?;

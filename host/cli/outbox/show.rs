@@ -10,6 +10,10 @@ const BAR: &str = "  │ ";
 pub fn mail(Opened { item, mail, text, html, .. }: &Opened) {
     outcome(item);
     let Some(details) = &item.details else { return };
+    if let Some(url) = details.one_click() {
+        print(format!("\nA one-click web request for account {}, not a mail. It posts to this URL:", item.account));
+        return quote(&format!("{url}\n{}", details.subject));
+    }
     let Some(mail) = mail else {
         let (to, subject) = (details.recipients.join(", "), &details.subject);
         return print(format!("To {to}: {subject}\nIts text was dropped, after MAILBAY_KEEP_DAYS."));
