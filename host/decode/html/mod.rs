@@ -6,9 +6,11 @@ mod links;
 mod parse;
 mod pieces;
 mod prune;
+mod quotable;
 mod render;
 mod selector;
 
+pub use quotable::{escape_html, quotable_html};
 pub use render::Links;
 use scraper::Html;
 
