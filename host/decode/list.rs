@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Address, Mail, addresses};
+use super::Mail;
 use crate::text::{first_chars, one_line, visible};
 
 const MAX_WAYS: usize = 10;
@@ -50,13 +50,6 @@ impl Mail {
             mails: urls.iter().filter_map(Mailto::read).collect(),
             pages: urls.into_iter().filter(|url| matches!(url.scheme(), "http" | "https")).collect(),
         }
-    }
-
-    /// Whom it was written to, and then where it was delivered, from the first address on its way.
-    pub fn addressees(&self) -> Vec<Address> {
-        let delivered = ["delivered-to", "x-original-to"].into_iter().flat_map(|name| self.fields.all(name));
-        let delivered: Vec<_> = delivered.flat_map(addresses::parse).collect();
-        self.envelope.to.iter().chain(&self.envelope.cc).cloned().chain(delivered.into_iter().rev()).collect()
     }
 }
 

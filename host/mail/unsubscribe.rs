@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Service;
+use super::sender::likely_senders;
 use crate::accounts::Account;
 use crate::compose::{Composed, Letter, deliverable};
 use crate::decode::{Address, List, Mail, Mailto, Verdict, site};
 use crate::digest::fingerprint;
 use crate::error::{Error, Kind, Result};
+use crate::identity::Mailbox;
 use crate::net::{check_url, is_listed};
 use crate::outbox::{Addressing, Details, Identity, ListKeys, NewMail};
 use crate::runtime::Ability;
@@ -51,21 +53,11 @@ impl Service {
             account.provider()?.require(Ability::Send, "send mail")?;
         }
         let (mailbox, own) = (account.mailbox(self.deadline).await?, account.own_addresses(self.deadline).await?);
-        let written_to = mail.addressees().into_iter().find(|to| own.aliases.is_some() && own.has(&to.address));
-        let name = account.config.get("SENDER_NAME").map(Into::into);
-        let from = deliverable(&Address { name, address: written_to.map_or(own.main, |to| to.address) })
-            .ok_or_else(|| account.config.unusable("ADDRESS", "a bare address, such as name@example.com"))?;
-
+        let from = self.chosen_sender(account, Some(&own), None, &likely_senders(&mail)).await?;
         let author = mail.envelope().from.first().map(|author| author.address.to_lowercase()).unwrap_or_default();
-        let subscriber = from.address.to_lowercase();
-        let key = |name: &String| fingerprint(["unsubscribe", mailbox.as_str(), &subscriber, name]);
-        let by_author = list.id.as_ref().map_or_else(|| author.clone(), |id| at_site(id, &author));
-        let offered = list.pages.iter().map(Way::OneClick).chain(list.mails.iter().filter_map(Way::by_mail));
-        let keys = ListKeys {
-            own: way.names(&list).iter().chain(Some(&by_author).filter(|name| !name.is_empty())).map(key).collect(),
-            others: offered.flat_map(|way| way.names(&list)).map(|name| key(&name)).collect(),
-        };
-        let (content_hash, sender) = (key(&way.request()), from.address.clone());
+        let keys = list_keys(&mailbox, (&mail, &author), &from, &list, &way);
+        let sender = from.address.clone();
+        let content_hash = fingerprint(["unsubscribe", mailbox.as_str(), &sender, &way.request()]);
         let identity = Identity { mailbox, sender, content_hash, key: None, once: None };
         let (composed, details) = way.write(&from, list.id.as_ref().unwrap_or(&author))?;
         let warnings = own.warning.into_iter().collect();
@@ -161,6 +153,21 @@ impl<'a> Way<'a> {
             preview: Some(preview),
         };
         Ok((composed, details))
+    }
+}
+
+/// Each own address is a subscriber of its own. The one in To counts too, as it stays the same when aliases change.
+fn list_keys(mailbox: &Mailbox, (mail, author): (&Mail, &str), from: &Address, list: &List, way: &Way) -> ListKeys {
+    let only_to = mail.envelope().to.first().filter(|_| mail.envelope().to.len() == 1);
+    let subscribers: Vec<_> = [from].into_iter().chain(only_to).map(|own| own.address.to_lowercase()).collect();
+    let keys = |name: String| {
+        subscribers.iter().map(move |subscriber| fingerprint(["list", mailbox.as_str(), subscriber, &name]))
+    };
+    let by_author = list.id.as_ref().map_or_else(|| author.into(), |id| at_site(id, author));
+    let offered = list.pages.iter().map(Way::OneClick).chain(list.mails.iter().filter_map(Way::by_mail));
+    ListKeys {
+        own: way.names(list).into_iter().chain((!author.is_empty()).then_some(by_author)).flat_map(keys).collect(),
+        others: offered.flat_map(|way| way.names(list)).flat_map(keys).collect(),
     }
 }
 
