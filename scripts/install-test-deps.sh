@@ -6,6 +6,8 @@ cd "$(dirname "$0")/.."
 packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond python3-venv)
 # pdftotext, to compare with, and its tables for Japanese fonts.
 packages+=(poppler-data poppler-utils)
+# Reads the answers to invitations, as an organizer would.
+packages+=(python3-icalendar)
 # What Cyrus needs from the system.
 packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
 if [ "${1:-}" = --bench ]; then

@@ -7,6 +7,7 @@ pub use bindings::exports::mailbay::plugin::aliases::Alias;
 pub use bindings::exports::mailbay::plugin::changes::{Batch, Copied, Entry, Outline, Standing};
 pub use bindings::exports::mailbay::plugin::drafts::Draft;
 pub use bindings::exports::mailbay::plugin::extract::{File, Format, Limits, Reading};
+pub use bindings::exports::mailbay::plugin::invitations::{Answer as InvitationAnswer, Invitation, Person};
 pub use bindings::exports::mailbay::plugin::mailbox::Profile;
 pub use bindings::exports::mailbay::plugin::plugin::{Login, Manifest};
 pub use bindings::exports::mailbay::plugin::send::{Outgoing, Receipt};
@@ -74,10 +75,13 @@ impl Content {
 impl Format {
     /// Scaling a picture is another job than reading its text, so its keys begin with this.
     pub const PICTURE: &str = "picture:";
+    /// So is finding the invitation in a calendar.
+    pub const INVITATION: &str = "invitation:";
 
     /// Its media types, and its endings with a dot in front.
     pub fn keys(&self) -> impl Iterator<Item = String> {
-        let job = if self.is_marked("picture") { Self::PICTURE } else { "" };
+        let mut jobs = [Self::PICTURE, Self::INVITATION].into_iter();
+        let job = jobs.find(|job| self.is_marked(job.trim_end_matches(':'))).unwrap_or_default();
         let endings = self.endings.iter().map(move |ending| format!("{job}.{ending}"));
         self.media_types.iter().map(move |name| format!("{job}{name}")).chain(endings)
     }

@@ -34,6 +34,8 @@ pub struct Letter {
     pub text: Option<String>,
     pub html: Option<String>,
     pub files: Vec<File>,
+    /// The answer to an invitation, which goes beside the text.
+    pub calendar_reply: Option<String>,
     pub in_reply_to: Vec<String>,
     pub references: Vec<String>,
     pub auto_submitted: Option<String>,
@@ -66,6 +68,7 @@ impl Letter {
             text: Some(text.plain),
             html: text.html,
             files,
+            calendar_reply: None,
             in_reply_to: envelope.in_reply_to.clone(),
             references: envelope.references.clone(),
             auto_submitted: mail.headers().remove("Auto-Submitted"),
@@ -156,6 +159,10 @@ impl Letter {
             );
             body = MimePart::new("multipart/alternative", vec![body, html]);
         }
+        if let Some(calendar) = self.calendar_reply {
+            let kind = ContentType::new("text/calendar").attribute("method", "REPLY").attribute("charset", "utf-8");
+            body = MimePart::new("multipart/alternative", vec![body, in_base64(kind, calendar.as_bytes())]);
+        }
         enclosed("multipart/mixed", body, files.into_iter().map(File::attached))
     }
 }
@@ -182,13 +189,17 @@ impl File {
             return MimePart::new(self.media_type.clone(), self.content.clone()).transfer_encoding("7bit");
         }
         let media_type = if is_message { "application/octet-stream" } else { &self.media_type };
-        let lines: Vec<_> = self.content.chunks(BASE64_LINE).map(|line| BASE64_STANDARD.encode(line)).collect();
         let mut kind = ContentType::new(media_type.to_owned());
         if kind.is_text() && !self.content.is_ascii() && str::from_utf8(&self.content).is_ok() {
             kind = kind.attribute("charset", "utf-8");
         }
-        MimePart::new(kind, lines.join("\r\n").into_bytes()).transfer_encoding("base64")
+        in_base64(kind, &self.content)
     }
+}
+
+fn in_base64(kind: ContentType<'static>, content: &[u8]) -> MimePart<'static> {
+    let lines: Vec<_> = content.chunks(BASE64_LINE).map(|line| BASE64_STANDARD.encode(line)).collect();
+    MimePart::new(kind, lines.join("\r\n").into_bytes()).transfer_encoding("base64")
 }
 
 pub fn check_size(bytes: usize) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::body::holds_text;
+use super::calendar::MAX_CALENDAR_BYTES;
 use super::tree::{Node, Role};
 use super::{Address, File, Mail};
 use crate::abi::Part;
@@ -40,10 +41,12 @@ impl Mail {
         self.attached().map(describe).collect()
     }
 
-    /// The parts that this mail was made from, with only the size of what is attached.
+    /// The parts that this mail was made from, with only the size of what is attached, but for an invitation.
     pub fn without_attachments(&self, mut parts: Vec<Part>) -> Vec<Part> {
         let nodes: HashMap<_, _> = self.nodes.iter().map(|node| (&node.part_id, node)).collect();
-        for part in &mut parts {
+        let is_small = |node: &&Node| node.fetched_size() <= MAX_CALENDAR_BYTES;
+        let calendar = self.calendar_node().filter(is_small).map(|node| &node.part_id);
+        for part in parts.iter_mut().filter(|part| Some(&part.id) != calendar) {
             let node = nodes.get(&part.id);
             if !node.is_some_and(|node| holds_text(node)) && part.body.take().is_some() {
                 part.size = node.and_then(|node| node.bytes(usize::MAX)).map_or(part.size, |bytes| bytes.len() as u64);
@@ -110,6 +113,6 @@ impl Mail {
     }
 }
 
-fn id_of(node: &Node) -> &str {
+pub(super) fn id_of(node: &Node) -> &str {
     if node.position.is_empty() { "1" } else { &node.position }
 }

@@ -1,5 +1,6 @@
 //! The text of one file: from its extractor, or from the host if it is text already.
 
+mod invitations;
 mod memory;
 mod reading;
 

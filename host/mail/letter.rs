@@ -191,7 +191,7 @@ impl Service {
     }
 }
 
-fn original(message: &Decoded, text: &Text) -> Original {
+pub(super) fn original(message: &Decoded, text: &Text) -> Original {
     let envelope = message.mail.envelope();
     Original {
         from: written(&envelope.from).join(", "),

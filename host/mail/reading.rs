@@ -11,6 +11,7 @@ pub use thread::ThreadArguments;
 use tokio::time::{Instant, timeout_at};
 
 use super::Service;
+use super::invitation::Shown;
 use super::piece::Piece;
 use super::sources::{Caveats, answer};
 use super::summary::{Decoded, Summary};
@@ -61,6 +62,8 @@ pub struct Detail {
     body: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     body_html: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invitation: Option<Shown>,
     cc: Vec<String>,
     reply_to: Vec<String>,
     headers: BTreeMap<String, String>,
@@ -99,9 +102,10 @@ impl Service {
             true => Some(self.list_attachments(account, &mut message, &mut text.warnings).await?),
             false => None,
         };
+        let invitation = self.shown_invitation(account, &message, &mut text.warnings).await;
         let (weight, owner) = (text.plain.len() + message.mail.size(), account.clone());
         let describe = heavy::run(weight, move || detail(&owner, &message, (text, attachments), &arguments, piece));
-        let mut detail = self.in_time(describe).await?;
+        let mut detail = Detail { invitation, ..self.in_time(describe).await? };
         // What the mirror lacks of other mail does not concern this one.
         if lag.as_of.is_some() {
             detail.caveats.add(account, lag);
@@ -178,6 +182,7 @@ fn detail(
         received_at: message.received_at(),
         body,
         body_html,
+        invitation: None,
         cc: cutter.recipients("cc", &envelope.cc),
         reply_to: cutter.recipients("replyTo", &envelope.reply_to),
         headers: mail.headers().into_iter().map(|(name, value)| (name, cutter.text("headers", &value))).collect(),

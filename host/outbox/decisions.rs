@@ -115,9 +115,13 @@ impl Outbox {
     pub async fn edit(&self, caller: &Caller, opened: &Opened, text: String) -> Result<()> {
         let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
         let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
-        let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
+        let reply = mail.calendar_reply();
+        let is_file = |id: &str| reply.as_ref().is_none_or(|reply| reply.attachment_id != id);
+        let files = mail.attachments().into_iter().filter(|file| is_file(&file.id));
+        let files = files.filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
         let files = files.map(|(content, file)| File::of(file, content)).collect();
         let letter = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files);
+        let letter = Letter { calendar_reply: reply.and_then(|reply| reply.text), ..letter };
         let (preview, composed) = (letter.preview(), letter.compose(sender, false)?);
         let actor = caller.requester.to_string();
         let edit = self.change(&opened.item.id, move |ledger, mut item| {

@@ -18,6 +18,7 @@ mod lookalikes;
 mod opened;
 mod people;
 mod results;
+mod series;
 mod steps;
 mod submission;
 mod upkeep;

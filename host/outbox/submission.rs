@@ -16,7 +16,7 @@ use crate::identity::Mailbox;
 use crate::os::now;
 use crate::store::Ledger;
 
-const SAME_CONTENT_MS: i64 = 10 * 60 * 1000;
+pub(super) const SAME_CONTENT_MS: i64 = 10 * 60 * 1000;
 /// How often a repeated call looks at a send that another call is making.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How long it does so, before it answers `sending`.

@@ -10,7 +10,7 @@ use super::imports::Answer;
 use super::powers::socket::Connections;
 use super::{Belongings, Call};
 use crate::abi::bindings::exports::mailbay::plugin as exports;
-use crate::abi::{File, Format, Limits, Manifest, Reading};
+use crate::abi::{File, Format, Invitation, InvitationAnswer, Limits, Manifest, Reading};
 
 const MAX_MEMORY_BYTES: usize = 256 << 20;
 const MAX_TABLE_ELEMENTS: usize = 200_000;
@@ -104,6 +104,18 @@ impl Instance {
 
     pub(super) async fn extract(&mut self, file: &File, limits: &Limits) -> wasmtime::Result<Answer<Reading>> {
         export!(self, extract.call_read(file, limits))
+    }
+
+    pub(super) async fn find_invitation(&mut self, calendar: &str) -> wasmtime::Result<Answer<Option<Invitation>>> {
+        export!(self, invitations.call_find(calendar))
+    }
+
+    pub(super) async fn answer_invitation(
+        &mut self,
+        calendar: &str,
+        answer: &InvitationAnswer,
+    ) -> wasmtime::Result<Answer<String>> {
+        export!(self, invitations.call_reply(calendar, answer))
     }
 }
 

@@ -11,7 +11,7 @@ use super::code::Code;
 use super::instance::{Instance, State};
 use super::{Engine, disk_cache};
 use crate::abi::bindings::exports::mailbay::plugin as exports;
-use crate::abi::{File, Format, Limits, Manifest, Reading};
+use crate::abi::{File, Format, Invitation, InvitationAnswer, Limits, Manifest, Reading};
 use crate::error::{Error, Result};
 
 pub const MAX_PLUGIN_BYTES: u64 = 64 << 20;
@@ -134,6 +134,23 @@ impl Plugin {
         let time = Duration::from_millis(limits.milliseconds.into());
         let read = self.code.without_rights(time, async |instance| instance.extract(file, limits).await);
         Ok(read.await?.map_err(Error::from))
+    }
+
+    /// With errors as [`Self::extract`] has them.
+    pub async fn find_invitation(&self, calendar: &str, time: Duration) -> Result<Result<Option<Invitation>>> {
+        let find = self.code.without_rights(time, async |instance| instance.find_invitation(calendar).await);
+        Ok(find.await?.map_err(Error::from))
+    }
+
+    /// With errors as [`Self::extract`] has them.
+    pub async fn answer_invitation(
+        &self,
+        calendar: &str,
+        answer: &InvitationAnswer,
+        time: Duration,
+    ) -> Result<Result<String>> {
+        let reply = self.code.without_rights(time, async |instance| instance.answer_invitation(calendar, answer).await);
+        Ok(reply.await?.map_err(Error::from))
     }
 }
 

@@ -67,7 +67,7 @@ fn a_format_that_could_mean_anything_is_refused() {
 #[test]
 fn the_embedded_ones_are_what_their_descriptions_say_and_pass_the_checks() {
     let home = Home::new();
-    for name in ["archive", "office", "pdf", "picture"] {
+    for name in ["archive", "calendar", "office", "pdf", "picture"] {
         let file = guests::build(&format!("mailbay-{name}"));
         let [described, real] = [name, file.to_str().unwrap()].map(|it| home.run(&["plugin", "check", it]).ok().text());
         assert_eq!(

@@ -3,8 +3,10 @@
 
 #[doc(hidden)]
 pub mod export;
+mod invitations;
 mod output;
 
+pub use invitations::{Answer, Invitation, Invitations, Person};
 pub use output::Output;
 
 pub use crate::bindings::extract::exports::mailbay::plugin::extract::{File, Format, Limits, Reading};
@@ -54,6 +56,13 @@ impl Format {
     #[must_use]
     pub fn picture(mut self) -> Self {
         self.marks.push("picture".into());
+        self
+    }
+
+    /// It is only for [`Invitations`]. The file itself is read as if this extractor were not there.
+    #[must_use]
+    pub fn invitation(mut self) -> Self {
+        self.marks.push("invitation".into());
         self
     }
 }
