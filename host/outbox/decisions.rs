@@ -113,11 +113,18 @@ impl Outbox {
 
     /// Gives a waiting mail another text, in place of both its text and its HTML.
     pub async fn edit(&self, caller: &Caller, opened: &Opened, text: String) -> Result<()> {
+        if opened.item.one_click().is_some() {
+            return Err(Error::invalid("A one-click request has no text, so it cannot be edited."));
+        }
         let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
         let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
-        let files = mail.attachments().into_iter().filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
+        let reply = mail.calendar_reply();
+        let is_file = |id: &str| reply.as_ref().is_none_or(|reply| reply.attachment_id != id);
+        let files = mail.attachments().into_iter().filter(|file| is_file(&file.id));
+        let files = files.filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
         let files = files.map(|(content, file)| File::of(file, content)).collect();
         let letter = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files);
+        let letter = Letter { calendar_reply: reply.and_then(|reply| reply.text), ..letter };
         let (preview, composed) = (letter.preview(), letter.compose(sender, false)?);
         let actor = caller.requester.to_string();
         let edit = self.change(&opened.item.id, move |ledger, mut item| {
@@ -145,7 +152,7 @@ impl Outbox {
             ledger.save(&mut item).map(|()| item)
         });
         let item = changed.await?;
-        match self.deliver(account, &item, lease) {
+        match self.deliver(caller, account, &item, lease) {
             Some(delivery) => Ok(delivery.outcome(None).await),
             None => Ok(item),
         }
