@@ -19,7 +19,7 @@ pub fn meets(mail: &Mail, criterion: &Criterion) -> Result<bool> {
         Criterion::Since(moment) => mail.arrival >= *moment,
         Criterion::Before(moment) => mail.arrival < *moment,
         Criterion::Unread => mail.place.is_unread,
-        Criterion::HasAttachment(wanted) => parse(&mail.raw).attachments.is_empty() != *wanted,
+        Criterion::HasAttachment(wanted) => parse(&mail.raw).attachments().any(is_file) == *wanted,
         Criterion::Other((name, value)) => match name.as_str() {
             "flagged" => mail.place.is_flagged,
             "not-sender" => !has(value, senders),
@@ -79,4 +79,10 @@ fn bodies(message: &Message) -> Vec<String> {
         _ => String::new(),
     };
     message.text_bodies().map(|part| text(&part.body)).collect()
+}
+
+/// A calendar with no name is a version of the mail's text.
+fn is_file(part: &mail_parser::MessagePart) -> bool {
+    use mail_parser::MimeHeaders;
+    part.attachment_name().is_some() || !part.is_content_type("text", "calendar")
 }

@@ -61,7 +61,7 @@ pub const SAMPLES: &[Sample] = samples! {
     "order-answer",    "Sent",    47 * HOUR,    READ;
     "order",           "INBOX",   50 * HOUR,    READ;
     "invoice",         "INBOX",   4 * DAY,      READ;
-    "invitation",      "INBOX",   6 * DAY,      READ;
+    "invitation",      "Archive", 6 * DAY,      READ;
     "export-thanks",   "取引先",  9 * DAY,      UNREAD;
     "export-answer",   "Sent",    10 * DAY,     READ;
     "export",          "取引先",  11 * DAY,     READ;
