@@ -6,15 +6,15 @@ use mailbay_sdk::provider::mirror::{Batch, Changes, Copied, Entry, Outline, Plac
 use mailbay_sdk::{Result, Timestamp};
 
 use crate::mailbox::{self, Mail};
-use crate::samples::FOLDERS;
-use crate::{Demo, matching};
+use crate::{Demo, folders, matching};
 
 const SCOPE: &str = "all";
 
 impl Changes for Demo {
     fn survey(&mut self) -> Result<Outline> {
-        let places = FOLDERS.map(|(name, role)| Place::new(name, name, role, Some(SCOPE)));
-        Ok(Outline::new(vec![Scope::new(SCOPE, Some(state(&mailbox::all()?)?))], places.into()))
+        let places =
+            folders::all()?.into_iter().map(|(name, role)| Place::new(&name, &name, role.as_deref(), Some(SCOPE)));
+        Ok(Outline::new(vec![Scope::new(SCOPE, Some(state(&mailbox::all()?)?))], places.collect()))
     }
 
     fn since(&mut self, _scope: &str, cursor: Option<&[u8]>, _oldest: Option<Timestamp>) -> Result<Batch> {

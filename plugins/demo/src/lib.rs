@@ -1,22 +1,23 @@
 //! An invented mailbox to try mailbay with: that of the timber merchant Bengtssons Trävaror.
 
 mod changes;
+mod folders;
 mod mailbox;
 mod matching;
 mod samples;
 
 use mailbay_sdk::provider::{
-    Action, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads, find_folder,
+    Action, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads,
 };
 use mailbay_sdk::{Error, Manifest, Result};
 
 use mailbox::Mail;
-use samples::{DRAFTS, FOLDERS};
+use samples::DRAFTS;
 
 #[derive(Default)]
 pub struct Demo;
 
-mailbay_sdk::export_provider!(Demo: Threads, Organise, Drafts, Changes);
+mailbay_sdk::export_provider!(Demo: Threads, Organise, FolderChanges, Drafts, Changes);
 
 impl Provider for Demo {
     fn describe() -> Manifest {
@@ -29,19 +30,22 @@ impl Provider for Demo {
 
     fn folders(&mut self) -> Result<Vec<Folder>> {
         let mails = mailbox::all()?;
-        let total = |name| mails.iter().filter(|mail| mail.is_in(name)).count() as u64;
-        Ok(FOLDERS.map(|(name, role)| Folder::new(name, role, total(name), unread(&mails, name))).into())
+        let folder = |(name, role): &folders::Named| {
+            let total = mails.iter().filter(|mail| mail.is_in(name)).count() as u64;
+            Folder::new(name, role.as_deref(), total, unread(&mails, name))
+        };
+        Ok(folders::all()?.iter().map(folder).collect())
     }
 
     fn count_unread(&mut self, folder: &str) -> Result<u64> {
-        Ok(unread(&mailbox::all()?, folder_name(folder)?))
+        Ok(unread(&mailbox::all()?, &folders::name_of(folder)?))
     }
 
     fn search(&mut self, query: Query) -> Result<Page> {
-        let folder = query.folder.as_deref().map(folder_name).transpose()?;
+        let folder = query.folder.as_deref().map(folders::name_of).transpose()?;
         let mut found = Vec::new();
         for mail in mailbox::all()? {
-            let mut is_match = folder.map_or(!mail.is_thrown_away(), |name| mail.is_in(name))
+            let mut is_match = folder.as_ref().map_or(!mail.is_thrown_away(), |name| mail.is_in(name))
                 && query.after.as_ref().is_none_or(|position| matching::comes_after(&mail, position));
             for criterion in &query.criteria {
                 is_match &= matching::meets(&mail, criterion)?;
@@ -72,21 +76,38 @@ impl Threads for Demo {
 impl Organise for Demo {
     fn modify(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
         let destination = match &action {
-            Action::Archive => folder_name("archive")?,
-            Action::Trash => folder_name("trash")?,
-            Action::Move(folder) => folder_name(folder)?,
-            _ => "",
+            Action::Archive => folders::name_of("archive")?,
+            Action::Trash => folders::name_of("trash")?,
+            Action::Move(folder) => folders::name_of(folder)?,
+            _ => String::new(),
         };
         let mails = mailbox::all()?;
         let modify = |id: &String| {
             mailbox::change(mailbox::find(&mails, id)?, |place| match action {
                 Action::MarkRead | Action::MarkUnread => place.is_unread = action == Action::MarkUnread,
                 Action::Flag | Action::Unflag => place.is_flagged = action == Action::Flag,
-                Action::Archive | Action::Trash | Action::Move(_) => place.folder = destination.into(),
+                Action::Archive | Action::Trash | Action::Move(_) => place.folder.clone_from(&destination),
             })?;
             Ok(None)
         };
         Ok(ids.iter().map(modify).collect())
+    }
+
+    /// A note is the opposite mark, or the folder's name after a slash.
+    fn ways_back(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        let mails = mailbox::all()?;
+        let note = |Mail { place, .. }: &Mail| match action {
+            Action::MarkRead => place.is_unread.then(|| "unread".into()),
+            Action::MarkUnread => (!place.is_unread).then(|| "read".into()),
+            Action::Flag => (!place.is_flagged).then(|| "unflagged".into()),
+            Action::Unflag => place.is_flagged.then(|| "flagged".into()),
+            Action::Archive | Action::Trash | Action::Move(_) => Some(format!("/{}", place.folder)),
+        };
+        Ok(ids.iter().map(|id| mailbox::find(&mails, id).map(note)).collect())
+    }
+
+    fn restore(&mut self, ids: &[String], way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+        self.modify(ids, Action::back_to(way_back)?)
     }
 
     fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
@@ -108,10 +129,6 @@ impl Drafts for Demo {
         require_draft(id)?;
         mailbox::remove_draft(id)
     }
-}
-
-fn folder_name(wanted: &str) -> Result<&'static str> {
-    find_folder(&FOLDERS, wanted, |&folder| folder).map(|&(name, _)| name)
 }
 
 fn unread(mails: &[Mail], folder: &str) -> u64 {

@@ -58,7 +58,7 @@ pub struct Label {
     pub id: String,
     pub messages_unread: u64,
     messages_total: u64,
-    name: String,
+    pub name: String,
 }
 
 impl Label {
@@ -116,8 +116,12 @@ pub fn bin(labels: &[String]) -> Option<&str> {
 /// The label under which a mail is shown, unless it is in the archive.
 pub fn home(labels: &[String]) -> Option<&str> {
     let with_role = ROLES.iter().map(|(id, _)| *id).find(|id| labels.iter().any(|label| label == id));
-    // Gmail's own ids are all in capitals.
-    with_role.or_else(|| labels.iter().map(String::as_str).filter(|id| id.contains(char::is_lowercase)).min())
+    with_role.or_else(|| labels.iter().map(String::as_str).filter(|id| is_users(id)).min())
+}
+
+/// Gmail's own ids are all in capitals.
+pub fn is_users(id: &str) -> bool {
+    id.contains(char::is_lowercase)
 }
 
 /// Names messages' folders, asking Gmail for the user's labels at most once.
@@ -175,7 +179,7 @@ fn in_order() -> Result<Vec<Label>> {
     Ok(labels)
 }
 
-fn list() -> Result<Vec<Label>> {
+pub fn list() -> Result<Vec<Label>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Labels {

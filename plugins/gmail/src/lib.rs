@@ -9,7 +9,9 @@ mod changes;
 mod compose;
 mod copies;
 mod filter;
+mod folder_changes;
 mod history;
+mod labelled;
 mod labels;
 mod listing;
 mod organise;
@@ -27,7 +29,7 @@ use serde::Deserialize;
 
 use crate::api::Call;
 
-export_provider!(Gmail: Index, Threads, Organise, Drafts, Sending, Changes);
+export_provider!(Gmail: Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Gmail;

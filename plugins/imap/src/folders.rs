@@ -149,7 +149,7 @@ impl Session {
     }
 
     /// Courier and some others keep every folder below `INBOX.`.
-    fn personal_prefix(&mut self) -> Result<String> {
+    pub fn personal_prefix(&mut self) -> Result<String> {
         if !self.link.offers("NAMESPACE") {
             return Ok(String::new());
         }

@@ -8,6 +8,7 @@ mod clock;
 mod copies;
 mod counts;
 mod exchange;
+mod folder_changes;
 mod folders;
 mod id;
 mod links;
@@ -44,7 +45,7 @@ pub struct Imap {
     session: Option<Session>,
 }
 
-export_provider!(Imap: Index, Threads, Organise, Drafts, Sending, Changes, Push);
+export_provider!(Imap: Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes, Push);
 
 impl Imap {
     /// The session of the previous call, unless that call left replies unread.
@@ -134,6 +135,14 @@ impl Organise for Imap {
 
     fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
         organise::mark_answered(self.session()?, ids)
+    }
+
+    fn ways_back(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        organise::ways_back(self.session()?, ids, &action)
+    }
+
+    fn restore(&mut self, ids: &[String], way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+        self.modify(ids, Action::back_to(way_back)?)
     }
 }
 

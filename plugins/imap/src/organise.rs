@@ -36,6 +36,36 @@ pub fn mark_answered(session: &mut Session, ids: &[String]) -> Result<Vec<Result
     change_all(session, ids, &Change::Flags(r"+FLAGS.SILENT (\Answered)"))
 }
 
+/// A note is the opposite mark, or the folder's name after a slash.
+pub fn ways_back(session: &mut Session, ids: &[String], action: &Action) -> Result<Vec<Result<Option<String>>>> {
+    let ids: Vec<Result<Id>> = ids.iter().map(|id| Id::parse(id)).collect();
+    let mut sorted: Vec<Id> = ids.iter().flatten().copied().collect();
+    sorted.sort_unstable();
+    let mut notes = BTreeMap::new();
+    for batch in sorted.chunk_by(|one, next| one.folder == next.folder).flat_map(|ids| ids.chunks(UIDS_PER_COMMAND)) {
+        match ways_back_in_folder(session, batch, action) {
+            Ok(found) => notes.extend(found.into_iter().map(|(id, note)| (id, Ok(note)))),
+            Err(error) if is_outage(&error) || !session.link.is_in_step() => return Err(error),
+            Err(error) => notes.extend(batch.iter().map(|&id| (id, Err(error.clone())))),
+        }
+    }
+    Ok(ids.into_iter().map(|id| id.and_then(|id| notes.get(&id).cloned().unwrap_or_else(|| Err(id.gone())))).collect())
+}
+
+fn ways_back_in_folder(session: &mut Session, ids: &[Id], action: &Action) -> Result<Vec<(Id, Option<String>)>> {
+    let Some(&first) = ids.first() else { return Ok(Vec::new()) };
+    let folder = session.folder_of(first)?;
+    let (note, changes): (_, fn(&Fetched) -> bool) = match action {
+        Action::MarkRead => ("unread", |mail| !mail.flags.seen),
+        Action::MarkUnread => ("read", |mail| mail.flags.seen),
+        Action::Flag => ("unflagged", |mail| !mail.flags.flagged),
+        Action::Unflag => ("flagged", |mail| mail.flags.flagged),
+        _ => return Ok(ids.iter().map(|&id| (id, Some(format!("/{}", folder.name)))).collect()),
+    };
+    let present = select(session, &folder, ids, "")?;
+    Ok(present.into_iter().map(|(id, mail)| (id, changes(&mail).then(|| note.into()))).collect())
+}
+
 fn change_all(session: &mut Session, ids: &[String], change: &Change) -> Result<Vec<Result<Option<String>>>> {
     let ids: Vec<Result<Id>> = ids.iter().map(|id| Id::parse(id)).collect();
     let mut sorted: Vec<Id> = ids.iter().flatten().copied().collect();

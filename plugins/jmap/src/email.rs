@@ -84,7 +84,7 @@ pub struct Email {
     pub id: String,
     pub mailbox_ids: Membership,
     blob_id: String,
-    keywords: BTreeMap<String, bool>,
+    pub keywords: BTreeMap<String, bool>,
     received_at: Timestamp,
     size: u64,
     thread_id: Option<String>,

@@ -4,6 +4,7 @@ mod api;
 mod changes;
 mod email;
 mod filter;
+mod folder_changes;
 mod mailboxes;
 mod organise;
 mod search;
@@ -19,7 +20,7 @@ use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
 use mailboxes::Mailboxes;
 use session::Session;
 
-export_provider!(Jmap: Index, Threads, Organise, Drafts, Sending, Changes);
+export_provider!(Jmap: Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Jmap {
@@ -90,6 +91,14 @@ impl Organise for Jmap {
 
     fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
         organise::mark_answered(self.session()?, ids)
+    }
+
+    fn ways_back(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        organise::ways_back(self.session()?, ids, &action)
+    }
+
+    fn restore(&mut self, ids: &[String], way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+        organise::restore(self.session()?, ids, way_back)
     }
 }
 

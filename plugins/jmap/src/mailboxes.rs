@@ -78,6 +78,11 @@ impl Mailboxes {
         find_folder(&self.0, folder, |mailbox| (&mailbox.path, mailbox.role()))
     }
 
+    /// By its path alone, in any letter case.
+    pub fn at(&self, path: &str) -> Option<&Mailbox> {
+        find_folder(&self.0, path, |mailbox| (&mailbox.path, None)).ok()
+    }
+
     /// The id of the mailbox for a role such as `Archive`, which a new account may lack.
     pub fn find_or_create(&self, session: &Session, name: &str) -> Result<String> {
         let role = name.to_lowercase();
@@ -104,7 +109,7 @@ impl Mailboxes {
 }
 
 impl Mailbox {
-    fn role(&self) -> Option<&str> {
+    pub fn role(&self) -> Option<&str> {
         ROLES.get(self.rank()).copied()
     }
 

@@ -23,6 +23,43 @@ pub fn mark_answered(session: &Session, ids: &[String]) -> Result<Vec<Result<Opt
     })
 }
 
+/// A note is the patch that reverses the action's own.
+pub fn ways_back(session: &Session, ids: &[String], action: &Action) -> Result<Vec<Result<Option<String>>>> {
+    let mut notes = Vec::new();
+    for ids in ids.chunks(session.batch_size()) {
+        let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+        let emails = Email::get_all(session, &ids, Email::call)?;
+        let patches = patches(session, &emails, action)?;
+        let note = |id: &str| {
+            let (email, patch) = emails.iter().find(|email| email.id == id).zip(patches.get(id))?;
+            Some(Some(reversed(email, patch)).filter(|back| !back.is_empty()).map(|back| json!(back).to_string()))
+        };
+        notes.extend(ids.into_iter().map(|id| note(id).ok_or_else(|| no_such_message(id))));
+    }
+    Ok(notes)
+}
+
+pub fn restore(session: &Session, ids: &[String], way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+    let patch: Value = serde_json::from_str(way_back)?;
+    update(session, ids, |emails| Ok(emails.iter().map(|email| (email.id.clone(), patch.clone())).collect()))
+}
+
+/// It names only what changes, so that later changes to the rest stay.
+fn reversed(email: &Email, patch: &Value) -> BTreeMap<String, Option<bool>> {
+    let mut back = BTreeMap::new();
+    for (path, value) in patch.as_object().into_iter().flatten() {
+        if let Some(keyword) = path.strip_prefix("keywords/") {
+            let had = email.keywords.contains_key(keyword);
+            back.extend((had == value.is_null()).then(|| (path.clone(), had.then_some(true))));
+        } else if let Some(after) = value.as_object() {
+            let left = email.mailbox_ids.keys().filter(|id| !after.contains_key(*id)).map(|id| (id, Some(true)));
+            let joined = after.keys().filter(|id| !email.mailbox_ids.contains_key(*id)).map(|id| (id, None));
+            back.extend(left.chain(joined).map(|(id, value)| (format!("{path}/{id}"), value)));
+        }
+    }
+    back
+}
+
 fn update(
     session: &Session,
     ids: &[String],

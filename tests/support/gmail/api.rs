@@ -19,6 +19,8 @@ pub fn units(call: &Call) -> u32 {
     let surcharge = if matches!(call.query.get("format"), "minimal" | "metadata") { 1 } else { 3 };
     match (call.method.as_str(), segments(call).as_slice()) {
         (_, ["messages", "send"]) => 100,
+        (_, ["messages", "batchModify"]) => 50,
+        ("POST" | "PATCH", ["labels", ..]) => 5,
         ("GET", ["messages", _]) => 20 * surcharge,
         ("GET", ["threads", _]) => 40 * surcharge,
         (_, ["messages", _, "attachments", _] | ["messages", _, "trash"]) => 20,
@@ -40,6 +42,9 @@ pub fn answer(state: &mut State, user: &str, call: &Call) -> Outcome {
         ("GET", ["history"]) => mailbox.history.list(&call.query),
         ("GET", ["labels"]) => Ok(json!({"labels": mailbox.labels().iter().map(label).collect::<Vec<_>>()})),
         ("GET", ["labels", id]) => counted_label(mailbox, id),
+        ("POST", ["labels"]) => name_label(mailbox, None, &call.json()),
+        ("PATCH", ["labels", id]) => name_label(mailbox, Some(id), &call.json()),
+        ("POST", ["messages", "batchModify"]) => batch_modify(mailbox, &call.json()),
         ("GET", ["messages"]) => list(mailbox, &call.query),
         ("GET", ["messages", id]) => Ok(resources::message(find(mailbox, id)?, &call.query)),
         ("GET", ["messages", id, "attachments", attachment]) => {
@@ -118,6 +123,29 @@ fn thread(mailbox: &Mailbox, id: &str, query: &Params) -> Outcome {
     Ok(
         json!({"id": id, "messages": messages.iter().map(|stored| resources::message(stored, query)).collect::<Vec<_>>()}),
     )
+}
+
+fn name_label(mailbox: &mut Mailbox, id: Option<&str>, body: &Value) -> Outcome {
+    let name = body["name"].as_str().ok_or_else(|| Refusal::invalid("Invalid label name"))?;
+    if mailbox.labels().iter().any(|(other, taken)| taken.to_lowercase() == name.to_lowercase() && Some(&**other) != id)
+    {
+        return Err(Refusal(409, "aborted", "Label name exists or conflicts".into()));
+    }
+    let id = id.map_or_else(|| mailbox.create_label(name), Into::into);
+    mailbox.rename_label(&id, name);
+    Ok(label(&(id, name.into())))
+}
+
+/// It has no answer, and so does not tell of ids that are gone.
+fn batch_modify(mailbox: &mut Mailbox, change: &Value) -> Outcome {
+    let ids =
+        change["ids"].as_array().filter(|ids| ids.len() <= 1000).ok_or_else(|| Refusal::invalid("Too many ids"))?;
+    for id in ids.iter().filter_map(Value::as_str) {
+        if mailbox.find(id).is_some() {
+            modify(mailbox, id, change)?;
+        }
+    }
+    Ok(Value::Null)
 }
 
 fn modify(mailbox: &mut Mailbox, id: &str, change: &Value) -> Outcome {

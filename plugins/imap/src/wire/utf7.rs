@@ -19,6 +19,20 @@ pub fn decode(name: &str) -> Option<String> {
     Some(readable)
 }
 
+pub fn encode(name: &str) -> String {
+    let is_plain = |letter: &char| (' '..='~').contains(letter);
+    let letters: Vec<char> = name.chars().collect();
+    let run = |run: &[char]| {
+        let text = String::from_iter(run);
+        if run.iter().all(is_plain) {
+            return text.replace('&', "&-");
+        }
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        format!("&{}-", GeneralPurpose::new(&IMAP_MUTF7, NO_PAD).encode(bytes))
+    };
+    letters.chunk_by(|one, next| is_plain(one) == is_plain(next)).map(run).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -37,6 +51,7 @@ mod tests {
 
         #[test]
         fn names_round_trip_property(name in ".+") {
+            prop_assert_eq!(decode(&encode(&name)), Some(name.clone()));
             let bytes: Vec<u8> = name.encode_utf16().flat_map(u16::to_be_bytes).collect();
             let encoded = GeneralPurpose::new(&IMAP_MUTF7, NO_PAD).encode(bytes);
             prop_assert_eq!(decode(&format!("a&{encoded}-b")), Some(format!("a{name}b")));

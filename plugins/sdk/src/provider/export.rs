@@ -121,18 +121,26 @@ impl<P: Instance + Threads> threads::exports::mailbay::plugin::threads::Guest fo
 
 impl<P: Instance + Organise> organise::exports::mailbay::plugin::organise::Guest for Exported<P> {
     fn modify(ids: Vec<String>, action: String, folder: Option<String>) -> Result<Vec<Result<Option<String>>>> {
-        let action = match (action.as_str(), folder) {
+        let unknown = || Error::unsupported(format!("This provider does not know the action {action:?}."));
+        let (manner, name) = action.split_once(':').unwrap_or(("", &action));
+        let action = match (name, folder) {
             ("mark_read", _) => Action::MarkRead,
             ("mark_unread", _) => Action::MarkUnread,
-            ("mark_answered", _) => return P::with(|provider| provider.mark_answered(&ids)),
+            ("mark_answered", _) if manner.is_empty() => return P::with(|provider| provider.mark_answered(&ids)),
+            ("restore", Some(note)) if manner.is_empty() => return P::with(|provider| provider.restore(&ids, &note)),
             ("flag", _) => Action::Flag,
             ("unflag", _) => Action::Unflag,
             ("archive", _) => Action::Archive,
             ("trash", _) => Action::Trash,
             ("move", Some(folder)) => Action::Move(folder),
-            _ => return Err(Error::unsupported(format!("This provider does not know the action {action:?}."))),
+            _ => return Err(unknown()),
         };
-        P::with(|provider| provider.modify(&ids, action))
+        P::with(|provider| match manner {
+            "" => provider.modify(&ids, action),
+            "listed" => provider.modify_listed(&ids, action),
+            "ways_back" => provider.ways_back(&ids, action),
+            _ => Err(unknown()),
+        })
     }
 }
 

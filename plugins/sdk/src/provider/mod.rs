@@ -60,6 +60,22 @@ pub trait Organise: Provider {
     fn mark_answered(&mut self, _ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
         Err(Error::unsupported("This provider cannot mark mail as answered."))
     }
+
+    /// As [`modify`](Self::modify), for ids that the host has just listed. So a stale one need not be told apart.
+    fn modify_listed(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        self.modify(ids, action)
+    }
+
+    /// Changes nothing. Gives for each id a note by which [`restore`](Self::restore) would undo `action`, or none if
+    /// the message is that way already. Messages with the same note are restored together.
+    fn ways_back(&mut self, _ids: &[String], _action: Action) -> Result<Vec<Result<Option<String>>>> {
+        Err(Error::unsupported("This provider cannot undo a change."))
+    }
+
+    /// Follows a note from [`ways_back`](Self::ways_back). It may be repeated, and answers as `modify` does.
+    fn restore(&mut self, _ids: &[String], _way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+        Err(Error::unsupported("This provider cannot undo a change."))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +88,32 @@ pub enum Action {
     Trash,
     /// To this folder, given by name or role.
     Move(String),
+}
+
+impl Action {
+    /// Reads the plainest notes for [`Organise::restore`]: `read`, `unread`, `flagged`, `unflagged` or `/Folder`.
+    pub fn back_to(note: &str) -> Result<Self> {
+        Ok(match (note, note.strip_prefix('/')) {
+            (_, Some(folder)) => Self::Move(folder.into()),
+            ("unread", _) => Self::MarkUnread,
+            ("read", _) => Self::MarkRead,
+            ("unflagged", _) => Self::Unflag,
+            ("flagged", _) => Self::Flag,
+            _ => return Err(Error::invalid("Another plugin made that change.")),
+        })
+    }
+}
+
+/// The refusal of [`FolderChanges::rename_folder`] for a folder that has a role.
+pub fn fixed_folder(name: &str) -> Error {
+    Error::invalid(format!("{name:?} is one of the account's own folders, and keeps its name."))
+        .suggest("Create another folder, and move the mail there with modify_emails.")
+}
+
+/// The refusal of [`FolderChanges::rename_folder`] for a name that is taken.
+pub fn taken_name(name: &str) -> Error {
+    Error::invalid(format!("There is a folder {name:?} already."))
+        .suggest("Choose another name, or move the mail there with modify_emails.")
 }
 
 pub trait Drafts: Provider {
