@@ -13,7 +13,18 @@ impl Address {
     }
 }
 
+/// What stands in the angle brackets of a `List-Id`, in lower case and within RFC 2919's length.
+pub fn list_id(value: &str) -> Option<String> {
+    let id = value.rsplit_once('<').map_or(value, |(_, rest)| rest.split('>').next().unwrap_or_default());
+    let id: String = id.chars().filter(char::is_ascii_graphic).take(255).collect();
+    Some(id.to_lowercase()).filter(|id| !id.is_empty())
+}
+
 impl Mail {
+    pub fn list_id(&self) -> Option<String> {
+        list_id(self.fields.first("list-id")?)
+    }
+
     pub fn is_bulk(&self) -> bool {
         let value = |name| self.fields.first(name).map(|value| value.trim().to_lowercase());
         ["list-id", "list-unsubscribe"].into_iter().any(|name| value(name).is_some())

@@ -30,6 +30,7 @@ use std::collections::BTreeMap;
 pub use addresses::Address;
 pub use attachments::Attachment;
 pub use body::{HTML_WEIGHT, Text};
+pub use bulk::list_id;
 pub use envelope::Envelope;
 use fields::Fields;
 pub use file::{File, UNKNOWN_TYPE, is_read_by_host, is_textual, likely_type};

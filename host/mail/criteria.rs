@@ -8,8 +8,14 @@ use crate::error::{Error, Kind, Result};
 use crate::store::mirror::{Filter, Person};
 
 pub fn criteria(filter: &Filter) -> Result<(Vec<Criterion>, People)> {
-    let Filter { filename, bulk, awaiting, .. } = filter;
-    let local = [("filename", filename.is_some()), ("bulk", bulk.is_some()), ("awaiting", awaiting.is_some())];
+    let Filter { filename, bulk, awaiting, domain, list, .. } = filter;
+    let local = [
+        ("filename", filename.is_some()),
+        ("bulk", bulk.is_some()),
+        ("awaiting", awaiting.is_some()),
+        ("domain", domain.is_some()),
+        ("list", list.is_some()),
+    ];
     if let Some((name, _)) = local.into_iter().find(|(_, is_given)| *is_given) {
         return Err(needs_mirror(name));
     }

@@ -6,10 +6,9 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::SearchArguments;
-use crate::decode::{WholeAddress, addresses_in};
+use crate::decode::{WholeAddress, addresses_in, list_id};
 use crate::error::{Error, Result};
-use crate::store::mirror::{Filter, Person};
+use crate::store::mirror::Person;
 
 const MAX_TEXT_CHARS: usize = 1000;
 const MAX_TERMS: usize = 32;
@@ -23,39 +22,34 @@ pub enum DateRange {
     LastYear,
 }
 
-impl SearchArguments {
-    pub(super) fn filter(&self) -> Result<Filter> {
-        let all_of = terms(&one_line("query", self.query.as_deref())?);
-        if all_of.len() > MAX_TERMS {
-            return Err(Error::invalid(format!("A query may hold at most {MAX_TERMS} words and phrases.")));
-        }
-        let part = |name, text: &Option<String>| {
-            one_line(name, text.as_deref()).map(|text| Some(text).filter(|text| !text.is_empty()))
-        };
-        let since = self.since.as_deref().map(|text| moment("since", text)).transpose()?;
-        let before = self.before.as_deref().map(|text| moment("before", text)).transpose()?;
-        Ok(Filter {
-            all_of,
-            any_of: phrases("any_of", &self.any_of)?,
-            none_of: phrases("none_of", &self.none_of)?,
-            from: person("from", &self.from)?,
-            to: person("to", &self.to)?,
-            not_from: person("not_from", &self.not_from)?,
-            subject: part("subject", &self.subject)?,
-            filename: part("filename", &self.filename)?,
-            since: since.max(self.date_range.map(DateRange::start)).map(Timestamp::as_millisecond),
-            before: before.map(Timestamp::as_millisecond),
-            has_attachment: self.has_attachment,
-            bulk: self.bulk,
-            is_unread: self.unread_only,
-            is_flagged: self.flagged,
-            awaiting: self.awaiting.map(|whom| (whom, Vec::new())),
-        })
+pub fn words(query: &Option<String>) -> Result<Vec<String>> {
+    let words = terms(&one_line("query", query.as_deref())?);
+    if words.len() > MAX_TERMS {
+        return Err(Error::invalid(format!("A query may hold at most {MAX_TERMS} words and phrases.")));
     }
+    Ok(words)
+}
+
+pub fn part(name: &str, text: &Option<String>) -> Result<Option<String>> {
+    Ok(Some(one_line(name, text.as_deref())?).filter(|text| !text.is_empty()))
+}
+
+pub fn domain(text: &Option<String>) -> Result<Option<String>> {
+    let spelt = |text: String| WholeAddress::new(&format!("@{}", text.trim_start_matches('@'))).spelling();
+    Ok(part("domain", text)?.map(spelt))
+}
+
+pub fn list(text: &Option<String>) -> Result<Option<String>> {
+    let unusable = || Error::invalid("`list` must be a List-Id.").suggest("Take a key from count_emails by list.");
+    part("list", text)?.map(|text| list_id(&text).ok_or_else(unusable)).transpose()
+}
+
+pub fn time(name: &str, text: &Option<String>) -> Result<Option<i64>> {
+    text.as_deref().map(|text| Ok(moment(name, text)?.as_millisecond())).transpose()
 }
 
 impl DateRange {
-    fn start(self) -> Timestamp {
+    pub fn start(self) -> Timestamp {
         let now = ZonedDateTime::now();
         let days = match self {
             Self::Today => return now.start_of_day().unwrap_or(now).timestamp(),
@@ -67,7 +61,7 @@ impl DateRange {
     }
 }
 
-fn person(name: &str, text: &Option<String>) -> Result<Option<Person>> {
+pub fn person(name: &str, text: &Option<String>) -> Result<Option<Person>> {
     let text = one_line(name, text.as_deref())?;
     let addresses: Vec<_> = addresses_in(&text).into_iter().map(WholeAddress::new).collect();
     match addresses.len() {
@@ -78,7 +72,7 @@ fn person(name: &str, text: &Option<String>) -> Result<Option<Person>> {
 }
 
 /// Each entry is one word or phrase, with or without quotes.
-fn phrases(name: &str, entries: &Option<Vec<String>>) -> Result<Vec<String>> {
+pub fn phrases(name: &str, entries: &Option<Vec<String>>) -> Result<Vec<String>> {
     if entries.iter().flatten().count() > MAX_TERMS {
         return Err(Error::invalid(format!("`{name}` may hold at most {MAX_TERMS} words and phrases.")));
     }
@@ -105,10 +99,13 @@ fn terms(query: &str) -> Vec<String> {
     pieces.iter().enumerate().flat_map(of_piece).collect()
 }
 
-/// A time that names no offset or zone is this machine's, and a date means the start of that day.
+/// A time that names no offset or zone is this machine's, and a date or a month means its start.
 fn moment(name: &str, text: &str) -> Result<Timestamp> {
     let text = text.trim();
-    let dashed = text.replace('/', "-");
+    let mut dashed = text.replace('/', "-");
+    if dashed.len() == "2026-12".len() && dashed.find('-') == Some(4) {
+        dashed.push_str("-01");
+    }
     let zoned = || match text.contains('[') {
         true => text.parse::<ZonedDateTime>().ok(),
         false => dashed.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok(),

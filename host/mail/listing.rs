@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::filter::DateRange;
+use super::filter_arguments::with_filters;
 use super::folders::in_folder;
-use super::letter::one_or_many;
 use super::merging::{Emails, Paging};
 use super::mirrored::{Purpose, Request};
 use super::sources::answer;
@@ -18,7 +17,7 @@ use crate::accounts::Account;
 use crate::error::{Error, Kind, Result};
 use crate::mirror::{Ask, View};
 use crate::runtime::Ability;
-use crate::store::mirror::{Awaiting, Copies, Filter, Window};
+use crate::store::mirror::{Copies, Filter, Window};
 
 const MAX_IDS: u32 = 100_000;
 /// The page size when a provider can list ids only by listing messages.
@@ -42,52 +41,20 @@ pub struct ListArguments {
     fresh: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SearchArguments {
-    /// Words that must all occur in the subject, addresses or body; "a phrase" stays together. No operators.
-    pub(super) query: Option<String>,
-    account_name: Option<String>,
-    /// Default 10.
-    #[schemars(range(min = 1, max = 50))]
-    limit: Option<u32>,
-    pub(super) date_range: Option<DateRange>,
-    /// YYYY-MM-DD or a time, included.
-    pub(super) since: Option<String>,
-    /// YYYY-MM-DD or a time, excluded.
-    pub(super) before: Option<String>,
-    pub(super) from: Option<String>,
-    pub(super) to: Option<String>,
-    pub(super) subject: Option<String>,
-    pub(super) has_attachment: Option<bool>,
-    #[serde(default)]
-    pub(super) unread_only: bool,
-    /// Words or phrases, of which at least one must occur.
-    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
-    pub(super) any_of: Option<Vec<String>>,
-    /// Words or phrases that must not occur.
-    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Option::is_none")]
-    pub(super) none_of: Option<Vec<String>>,
-    /// A sender to leave out.
-    pub(super) not_from: Option<String>,
-    /// Part of an attachment's name.
-    pub(super) filename: Option<String>,
-    /// Only flagged mail.
-    #[serde(default)]
-    pub(super) flagged: bool,
-    /// true: only list and robot mail. false: none of it.
-    pub(super) bulk: Option<bool>,
-    /// The last mail of each thread that waits for an answer: from me, or from them.
-    pub(super) awaiting: Option<Awaiting>,
-    /// Default newest.
-    sort: Option<Sort>,
-    /// A folder's name or role. Default: all but junk and trash.
-    pub(super) folder: Option<String>,
-    /// The previous page's nextCursor.
-    cursor: Option<String>,
-    /// Ask the server first, even if the local mirror is current.
-    #[serde(default)]
-    fresh: bool,
+with_filters! {
+    pub struct SearchArguments {
+        account_name: Option<String>,
+        /// Default 10.
+        #[schemars(range(min = 1, max = 50))]
+        limit: Option<u32>,
+        /// Default newest.
+        sort: Option<Sort>,
+        /// The previous page's nextCursor.
+        cursor: Option<String>,
+        /// Ask the server first, even if the local mirror is current.
+        #[serde(default)]
+        fresh: bool,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -130,7 +97,12 @@ impl Service {
         Ok(page)
     }
 
-    async fn page(&self, account_name: Option<&str>, request: Request, cursor: Option<&str>) -> Result<Emails> {
+    pub(super) async fn page(
+        &self,
+        account_name: Option<&str>,
+        request: Request,
+        cursor: Option<&str>,
+    ) -> Result<Emails> {
         let paging = Paging::new(cursor, request.kind == Purpose::Ranking, request.limit)?;
         let ask = |account: Arc<Account>, deadline| {
             let (after, limit) = paging.window_in(&account.name);
@@ -161,14 +133,20 @@ impl Service {
                 .map(|hits| hits.hits.into_iter().map(|hit| hit.id).collect()))
         };
         let ask = Ask { bears_gaps: false, ..request.ask(self.deadline) };
-        let found = answer(self.mirror(&account), ask, read, |deadline| ids_on_server(&account, &request, deadline));
+        let found =
+            answer(self.mirror(&account), ask, read, |deadline| ids_on_server(&account, &request, IDS_PAGE, deadline));
         Ok(account.track(found).await?.value.into_iter().take(limit as usize).collect())
     }
 }
 
-async fn ids_on_server(account: &Arc<Account>, request: &Request, deadline: Instant) -> Result<Vec<String>> {
+pub async fn ids_on_server(
+    account: &Arc<Account>,
+    request: &Request,
+    page_size: u32,
+    deadline: Instant,
+) -> Result<Vec<String>> {
     let ((mut query, people), provider) = (request.query()?, account.provider()?);
-    if provider.can(Ability::Index) && people.is_empty() {
+    if provider.can(Ability::Index) && people.is_empty() && query.folder.is_some() {
         let ids = |folder| {
             let query = Query { folder, ..query.clone() };
             async move { provider.ids(&query, deadline).await }
@@ -176,7 +154,7 @@ async fn ids_on_server(account: &Arc<Account>, request: &Request, deadline: Inst
         return in_folder(account, query.folder.clone(), deadline, ids).await;
     }
     let mut ids = Vec::new();
-    query.limit = request.limit.min(IDS_PAGE);
+    query.limit = request.limit.min(page_size);
     loop {
         let page = matches::find(account, query.clone(), &people, deadline).await?;
         if let Some(warning) = page.warnings.into_iter().next() {

@@ -41,8 +41,8 @@ impl Request {
         mirror: Option<Mirror>,
         deadline: Instant,
     ) -> Result<Answer<Matches>> {
-        if let Some((_, own)) = self.filter.awaiting.as_mut().filter(|_| mirror.is_some()) {
-            *own = account.own_addresses(deadline).await?.all().map(WholeAddress::new).collect();
+        if mirror.is_some() {
+            self.learn_own_addresses(&account, deadline).await?;
         }
         let (request, owner) = (self.clone(), account.clone());
         let read = move |copies: &Copies, view: &View| request.in_mirror(&owner, copies, view).map(Some);
@@ -51,6 +51,14 @@ impl Request {
             self.add_older(&account, &mut found.value, horizon, deadline).await;
         }
         Ok(found)
+    }
+
+    /// Only `awaiting` needs them.
+    pub async fn learn_own_addresses(&mut self, account: &Account, deadline: Instant) -> Result<()> {
+        if let Some((_, own)) = self.filter.awaiting.as_mut() {
+            *own = account.own_addresses(deadline).await?.all().map(WholeAddress::new).collect();
+        }
+        Ok(())
     }
 
     pub fn ask(&self, deadline: Instant) -> Ask {

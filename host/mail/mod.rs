@@ -2,12 +2,14 @@
 
 mod attached;
 mod attachment;
+mod changing;
 mod contacts;
 mod counting;
 mod criteria;
 mod fan_out;
 mod files;
 mod filter;
+mod filter_arguments;
 mod folder_changes;
 mod folders;
 mod hints;
@@ -15,6 +17,7 @@ mod invitation;
 mod letter;
 mod listing;
 mod matches;
+mod matching;
 mod merging;
 mod mirrored;
 mod organise;
@@ -25,6 +28,7 @@ mod reading;
 mod reply;
 mod sources;
 mod summary;
+mod undo;
 mod unsubscribe;
 mod writing;
 

@@ -97,6 +97,15 @@ impl Mirror {
         }
     }
 
+    /// For when a folder has been made or renamed, which no change of mail need show.
+    pub async fn note_new_folders(&self) -> Result<()> {
+        if self.shared.paths.database.exists() {
+            self.shared.file.write(|copies| copies.doubt_outline()).await
+        } else {
+            Ok(())
+        }
+    }
+
     async fn if_current<T: Send + 'static>(&self, ask: &Ask, read: &Read<T>) -> Result<Option<Answer<T>>> {
         let asked_at = if ask.is_fresh { now() - 1 } else { 0 };
         let limit = Instant::now() + CATCH_UP_TIME.min(ask.deadline.duration_since(Instant::now()) / 3);

@@ -139,7 +139,7 @@ impl Parsed {
         let envelope = mail.envelope();
         message.content = Content::Parts(mail.without_attachments(parts));
         let links = Links::of(envelope, thread);
-        NewCopy::new((message, standing, links), (envelope, &gist, mail.is_bulk()), &wording)
+        NewCopy::new((message, standing, links), (envelope, &gist, mail.is_bulk(), mail.list_id()), &wording)
             .map_err(|error| Error::other(format!("It could not be packed: {error}.")))
     }
 }

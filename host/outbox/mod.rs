@@ -47,6 +47,11 @@ impl Outbox {
         Self { store, locks, sends: TaskTracker::new(), tidied_at: Arc::default() }
     }
 
+    /// The database that it lies in.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
     /// Why the outbox may not know of all mail.
     pub fn loss(&self) -> Option<String> {
         self.store.loss()

@@ -11,6 +11,7 @@ mod loss;
 pub mod mirror;
 mod outbox;
 mod people;
+mod undo;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ pub use grants::Grant;
 pub use item::{Addressing, Details, Event, Item, Original, State, Status};
 pub use outbox::Ledger;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+pub use undo::UndoRecord;
 
 use crate::error::{Error, Result};
 

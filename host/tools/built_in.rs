@@ -122,7 +122,9 @@ pub static TOOLS: &[BuiltIn] = &[
         modify_emails(mail::ModifyArguments),
         &["change-mail"],
         Hints { read_only: false, destructive: true, idempotent: true, open_world: true },
-        "Mark, flag, archive, move or trash mail. Nothing is erased for good. A moved mail may get a new id."
+        "Mark, flag, archive, move or trash mail: by email_ids, or up to 10,000 by `matching` with `expect`. Without the \
+         right expect, it only gives their number and a sample. Action undo takes a result's undoId, for a week. Nothing \
+         is erased for good. A moved mail may get a new id."
     ),
 ];
 
@@ -140,7 +142,8 @@ pub static LATER_TOOLS: &[BuiltIn] = &[
         &["read-mail"],
         READING,
         "Count mail by sender, domain, list, folder or month, largest first: who fills the inbox? Takes search_emails' \
-         filters, and needs the mirror. To change a whole group, give modify_emails `matching`."
+         filters, and needs the mirror. To change a group, give modify_emails the same filters as `matching`, with its \
+         key as from, domain, list or folder, and its count as `expect`."
     ),
     tool!(
         manage_folder(mail::FolderArguments),

@@ -60,9 +60,10 @@ impl Granted {
         Ok(())
     }
 
-    /// Replying, forwarding and sending a draft all read mail, and attaching a file reads a saved attachment.
+    /// Replying, forwarding, sending a draft and `matching` all read mail, and attaching reads a saved attachment.
     fn check_reading(&self, arguments: &Value) -> Result<()> {
-        let names_mail = ["reply_to_id", "forward_id", "draft_id"].iter().any(|name| !arguments[name].is_null());
+        let names_mail =
+            ["reply_to_id", "forward_id", "draft_id", "matching"].iter().any(|name| !arguments[name].is_null());
         let names_file = arguments["attachments"].as_array().into_iter().flatten().any(|file| !file["path"].is_null());
         if names_mail || names_file { self.require("read-mail") } else { Ok(()) }
     }

@@ -2,6 +2,7 @@
 
 mod loan;
 mod mirroring;
+mod organising;
 mod transfers;
 
 use std::sync::Arc;
@@ -108,23 +109,6 @@ impl Provider {
         let page = self.retrying(deadline, |call| async move { self.pool.thread(&call, id.into()).await }).await?;
         page.messages.iter().for_each(|message| self.transfers.note_sizes(message));
         Ok(page)
-    }
-
-    /// An outcome for each id: its new id, if that has changed.
-    pub async fn modify(
-        &self,
-        ids: &[String],
-        action: &str,
-        folder: Option<&str>,
-        deadline: Instant,
-    ) -> Result<Vec<Result<Option<String>>>> {
-        self.require(Ability::Organise, "change mail")?;
-        let _changing = self.changes.changing();
-        let modify =
-            |call| async move { self.pool.modify(&call, ids.into(), action.into(), folder.map(Into::into)).await };
-        let outcomes = self.retrying(deadline, modify).await?.into_iter().map(|outcome| Ok(outcome?));
-        let unanswered = std::iter::repeat_with(|| Err(Error::other("The plugin gave no outcome for this id.")));
-        Ok(outcomes.chain(unanswered).take(ids.len()).collect())
     }
 
     pub async fn aliases(&self, deadline: Instant) -> Result<Vec<Alias>> {

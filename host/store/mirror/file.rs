@@ -12,7 +12,7 @@ use crate::store::connections::{Open, configure, create, identity};
 
 /// "mbay"
 const APPLICATION: i64 = 0x6d62_6179;
-pub const FORMAT: i64 = 2;
+pub const FORMAT: i64 = 3;
 /// A note of why the file was discarded, until the next one has taken it in.
 const NOTE: &str = ".discarded";
 /// A lost transaction is fetched again, so none is synced.

@@ -11,6 +11,9 @@ pub struct Filter {
     pub from: Option<Person>,
     pub to: Option<Person>,
     pub not_from: Option<Person>,
+    /// The whole of the sender's, with its `@`.
+    pub domain: Option<String>,
+    pub list: Option<String>,
     pub subject: Option<String>,
     pub filename: Option<String>,
     pub since: Option<i64>,

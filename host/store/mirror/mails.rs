@@ -32,7 +32,7 @@ pub struct NewCopy {
     standing: Standing,
     lasting_marks: i64,
     links: Vec<i64>,
-    head: [String; 8],
+    head: [String; 9],
     body: [Vec<u8>; 2],
     words: Words,
     people: Vec<Named>,
@@ -72,7 +72,7 @@ impl NewCopy {
     /// `message` holds no attachment.
     pub fn new(
         (message, standing, links): (Message, Standing, Links),
-        (envelope, gist, is_bulk): (&Envelope, &Gist, bool),
+        (envelope, gist, is_bulk, list): (&Envelope, &Gist, bool, Option<String>),
         wording: &Wording,
     ) -> Outcome<Self> {
         let recipients: Vec<_> = envelope.to.iter().chain(&envelope.cc).chain(&envelope.bcc).collect();
@@ -88,6 +88,7 @@ impl NewCopy {
             files,
             addresses(&senders),
             addresses(&recipients),
+            list.unwrap_or_default(),
             to_json(&links)?,
             to_json(gist)?,
         ];
@@ -163,9 +164,9 @@ impl Copies<'_> {
         let thread = self.join_threads(&copy.links, digest::number(id))?;
         let row = params![mail, id, scope, round, copy.arrival, copy.lasting_marks, thread];
         self.execute("INSERT INTO mails VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", row)?;
-        let [subject, sender, recipients, files, from, to, links, gist] = &copy.head;
-        let head = params![mail, subject, sender, recipients, files, from, to, links, gist];
-        self.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", head)?;
+        let [subject, sender, recipients, files, from, to, list, links, gist] = &copy.head;
+        let head = params![mail, subject, sender, recipients, files, from, to, list, links, gist];
+        self.execute("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", head)?;
         self.execute("INSERT INTO bodies VALUES (?, ?, ?)", params![mail, copy.body[0], copy.body[1]])?;
         self.add_people(mail, &copy.people)?;
         if copy.lasting_marks & marks::ATTACHMENTS != 0 {

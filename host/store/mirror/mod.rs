@@ -4,6 +4,7 @@ mod arrivals;
 mod attached;
 mod batches;
 mod compacting;
+mod counting;
 mod file;
 mod filter;
 mod mails;
@@ -22,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 pub use attached::{FileTexts, Reading, Unread};
 pub use batches::Waiting;
+pub use counting::{Counts, Grouping, Tally};
 pub use filter::{Awaiting, Filter, Person};
 pub use mails::{Fetched, Links, NewCopy, Wording};
 pub use people::{Dealings, Named};
@@ -98,6 +100,11 @@ impl Copies<'_> {
     pub fn verify(&self) -> Outcome<()> {
         let verdict: String = self.value("PRAGMA quick_check(1)", [])?;
         if verdict == "ok" { Ok(()) } else { Err(packing::damage(verdict)) }
+    }
+
+    /// Has the folders asked for again before the next answer.
+    pub fn doubt_outline(&self) -> Outcome<()> {
+        self.execute("UPDATE about SET outlined_at = 0 WHERE outlined_at IS NOT NULL", []).map(drop)
     }
 
     pub fn prove_writable(&self) -> Outcome<()> {

@@ -88,6 +88,7 @@ CREATE TABLE heads (
     files          TEXT NOT NULL,
     from_addresses TEXT NOT NULL,
     to_addresses   TEXT NOT NULL,
+    list           TEXT NOT NULL, -- Its List-Id, or nothing.
     links          TEXT NOT NULL, -- JSON: its Message-ID and those that it follows.
     gist           TEXT NOT NULL  -- JSON.
 );

@@ -104,6 +104,20 @@ impl Copies<'_> {
         until: Option<i64>,
         mut take: impl FnMut(Hit) -> bool,
     ) -> Outcome<()> {
+        self.walk_rows(plan, filter, (folder, until), "m.mail, m.id, m.arrival", |row| {
+            Ok(take(Hit { mail: row.get(0)?, id: row.get(1)?, arrival: row.get(2)?, score: 0 }))
+        })
+    }
+
+    /// The same, with any `columns` of `mails m` and `heads h`.
+    pub(super) fn walk_rows(
+        &self,
+        plan: &Plan,
+        filter: &Filter,
+        (folder, until): (Option<i64>, Option<i64>),
+        columns: &str,
+        mut take: impl FnMut(&rusqlite::Row) -> Outcome<bool>,
+    ) -> Outcome<()> {
         let (mut conditions, mut values) = (plan.conditions.clone(), plan.values.clone());
         let mut require = |condition: &str, value: Value| {
             conditions.push(condition.into());
@@ -137,14 +151,14 @@ impl Copies<'_> {
         conditions.extend(folder.is_none().then(|| format!("m.marks & {UNSEARCHED} = 0")));
         // A left join that nothing uses is left out by SQLite.
         let query = format!(
-            "SELECT m.mail, m.id, m.arrival FROM {tables} LEFT JOIN heads h ON h.mail = m.mail
+            "SELECT {columns} FROM {tables} LEFT JOIN heads h ON h.mail = m.mail
              WHERE {} ORDER BY {number} DESC",
             conditions.join(" AND ")
         );
         let mut statement = self.0.prepare_cached(&query)?;
         let mut rows = statement.query(params_from_iter(values))?;
         while let Some(row) = rows.next()?
-            && take(Hit { mail: row.get(0)?, id: row.get(1)?, arrival: row.get(2)?, score: 0 })
+            && take(row)?
         {}
         Ok(())
     }
@@ -187,6 +201,11 @@ impl Copies<'_> {
             }
             None => {}
         }
+        filter
+            .domain
+            .iter()
+            .for_each(|domain| plan.require("instr(h.from_addresses, ?)", [format!("{domain}\n").into()]));
+        filter.list.iter().for_each(|list| plan.require("h.list = ?", [list.clone().into()]));
         filter.since.inspect(|since| plan.require("m.arrival >= ?", [(*since).into()]));
         filter.before.inspect(|before| plan.require("m.arrival < ?", [(*before).into()]));
         let (unread, flagged) = (filter.is_unread.then_some(true), filter.is_flagged.then_some(true));
