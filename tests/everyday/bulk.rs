@@ -17,7 +17,7 @@ fn letters(count: usize) -> impl Iterator<Item = Mail> {
 
 fn mailbox(count: usize) -> (Dovecot, Home, Proxy) {
     let (dovecot, mut home) = (Dovecot::start(), Home::new());
-    let proxy = dovecot.add_proxied_account(&mut home, "ANN", ANN, Security::None);
+    let proxy = dovecot.add_proxied_account(&mut home, "ANN", ANN, Security::Plain);
     let mut imap = dovecot.login(ANN);
     for letter in letters(count) {
         imap.add("INBOX", &letter);
