@@ -26,6 +26,7 @@ mod overview;
 mod piece;
 mod reading;
 mod reply;
+mod sender;
 mod sources;
 mod summary;
 mod undo;

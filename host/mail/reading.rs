@@ -11,12 +11,13 @@ pub use thread::ThreadArguments;
 use tokio::time::{Instant, timeout_at};
 
 use super::Service;
+use super::invitation::Shown;
 use super::piece::Piece;
 use super::sources::{Caveats, answer};
 use super::summary::{Decoded, Summary};
 use crate::abi::Message;
 use crate::accounts::Account;
-use crate::decode::{Attachment, Cutter, Text, without_history};
+use crate::decode::{Attachment, Cutter, SenderCheck, Text, without_history};
 use crate::error::{Error, Kind, Result};
 use crate::heavy;
 use crate::mirror::{Ask, Need};
@@ -61,11 +62,14 @@ pub struct Detail {
     body: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     body_html: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invitation: Option<Shown>,
     cc: Vec<String>,
     reply_to: Vec<String>,
     headers: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     authentication_results: Vec<String>,
+    sender_check: SenderCheck,
     #[serde(skip_serializing_if = "Option::is_none")]
     attachments: Option<Vec<Listed>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,9 +103,10 @@ impl Service {
             true => Some(self.list_attachments(account, &mut message, &mut text.warnings).await?),
             false => None,
         };
+        let invitation = self.shown_invitation(account, &message, &mut text.warnings).await;
         let (weight, owner) = (text.plain.len() + message.mail.size(), account.clone());
         let describe = heavy::run(weight, move || detail(&owner, &message, (text, attachments), &arguments, piece));
-        let mut detail = self.in_time(describe).await?;
+        let mut detail = Detail { invitation, ..self.in_time(describe).await? };
         // What the mirror lacks of other mail does not concern this one.
         if lag.as_of.is_some() {
             detail.caveats.add(account, lag);
@@ -173,20 +178,21 @@ fn detail(
         listed.collect()
     });
     let results = mail.authentication_results();
+    let sender_check = mail.sender_check(&account.authserv());
+    let of_mail = mail.sender_warnings(&sender_check).into_iter().chain(mail.warnings().iter().cloned());
     Detail {
         summary: message.summary_within(account, &mut cutter).0,
         received_at: message.received_at(),
         body,
         body_html,
+        invitation: None,
         cc: cutter.recipients("cc", &envelope.cc),
         reply_to: cutter.recipients("replyTo", &envelope.reply_to),
         headers: mail.headers().into_iter().map(|(name, value)| (name, cutter.text("headers", &value))).collect(),
         authentication_results: results.iter().map(|value| cutter.text("authenticationResults", value)).collect(),
+        sender_check,
         attachments,
         next_offset: more_text.or(more_html.flatten()),
-        caveats: Caveats {
-            as_of: None,
-            warnings: mail.warnings().iter().cloned().chain(text.warnings).chain(cutter.warning()).collect(),
-        },
+        caveats: Caveats { as_of: None, warnings: of_mail.chain(text.warnings).chain(cutter.warning()).collect() },
     }
 }

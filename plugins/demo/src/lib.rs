@@ -7,7 +7,7 @@ mod matching;
 mod samples;
 
 use mailbay_sdk::provider::{
-    Action, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads,
+    Action, Alias, Aliases, Draft, Drafts, Folder, Message, Organise, Page, Profile, Provider, Query, Threads,
 };
 use mailbay_sdk::{Error, Manifest, Result};
 
@@ -17,11 +17,11 @@ use samples::DRAFTS;
 #[derive(Default)]
 pub struct Demo;
 
-mailbay_sdk::export_provider!(Demo: Threads, Organise, FolderChanges, Drafts, Changes);
+mailbay_sdk::export_provider!(Demo: Aliases, Threads, Organise, FolderChanges, Drafts, Changes);
 
 impl Provider for Demo {
     fn describe() -> Manifest {
-        mailbay_sdk::manifest!("demo")
+        mailbay_sdk::manifest!("demo").authserv_id("*", "mx.bengtssons.example")
     }
 
     fn check(&mut self) -> Result<Profile> {
@@ -59,6 +59,13 @@ impl Provider for Demo {
 
     fn fetch(&mut self, id: &str, _whole: bool) -> Result<Message> {
         mailbox::find(&mailbox::all()?, id).map(Mail::to_message)
+    }
+}
+
+impl Aliases for Demo {
+    fn aliases(&mut self) -> Result<Vec<Alias>> {
+        let name = Some("Bengtssons Trävaror".into());
+        Ok(vec![Alias::new("order@bengtssons.example", name)])
     }
 }
 

@@ -3,6 +3,7 @@
 //! Gmail allows 6,000 units a minute, where listing ids costs 5, a message's headers 20 and its body 60.
 //! So whatever cannot change is cached by id, and whatever can is learnt from lists of ids.
 
+mod aliases;
 mod api;
 mod archive;
 mod changes;
@@ -29,7 +30,7 @@ use serde::Deserialize;
 
 use crate::api::Call;
 
-export_provider!(Gmail: Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
+export_provider!(Gmail: Aliases, Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Gmail;
@@ -38,6 +39,7 @@ impl Provider for Gmail {
     fn describe() -> Manifest {
         let sign_in_page = "https://accounts.google.com/o/oauth2/v2/auth";
         manifest!("gmail")
+            .authserv_id("*", "mx.google.com")
             .setting(Setting::required("CLIENT_ID", "The OAuth client's id, from Google Cloud"))
             .setting(Setting::secret("CLIENT_SECRET", "The OAuth client's secret"))
             .setting(Setting {
@@ -59,8 +61,8 @@ impl Provider for Gmail {
         match Call::get("profile", 1).fetch::<Identity>() {
             // Some stand-ins for Gmail have no profile.
             Err(error) if error.kind == ErrorKind::NotFound => {
-                let Aliases { send_as } = Call::get("settings/sendAs", 1).fetch()?;
-                Ok(Profile::new(send_as.into_iter().find(|alias| alias.is_primary).map(|alias| alias.email_address)))
+                let primary = aliases::send_as()?.into_iter().find(|alias| alias.is_primary);
+                Ok(Profile::new(primary.map(|alias| alias.send_as_email)))
             }
             profile => Ok(Profile::new(Some(profile?.email_address))),
         }
@@ -87,17 +89,8 @@ impl Provider for Gmail {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Aliases {
-    send_as: Vec<Identity>,
-}
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Identity {
-    #[serde(alias = "sendAsEmail")]
     email_address: String,
-    #[serde(default)]
-    is_primary: bool,
 }

@@ -5,6 +5,7 @@ mod changes;
 mod email;
 mod filter;
 mod folder_changes;
+mod identities;
 mod mailboxes;
 mod organise;
 mod search;
@@ -20,7 +21,7 @@ use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
 use mailboxes::Mailboxes;
 use session::Session;
 
-export_provider!(Jmap: Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
+export_provider!(Jmap: Aliases, Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Jmap {
@@ -37,6 +38,7 @@ impl Jmap {
 impl Provider for Jmap {
     fn describe() -> Manifest {
         manifest!("jmap")
+            .authserv_id("api.fastmail.com", "*.messagingengine.com")
             .login(Login::http("URL"))
             .setting(Setting::required("URL", "The server's origin, or the URL of its JMAP session"))
             .setting(Setting::optional("USER", "The user name that goes with PASS"))
