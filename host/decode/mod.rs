@@ -36,6 +36,7 @@ pub use addresses::Address;
 pub use attachments::Attachment;
 pub use authentication::Authserv;
 pub use body::{HTML_WEIGHT, Text};
+pub use bulk::list_id;
 pub use calendar::CalendarPart;
 pub use envelope::Envelope;
 use fields::Fields;

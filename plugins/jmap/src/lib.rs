@@ -4,6 +4,7 @@ mod api;
 mod changes;
 mod email;
 mod filter;
+mod folder_changes;
 mod identities;
 mod mailboxes;
 mod organise;
@@ -20,7 +21,7 @@ use mailbay_sdk::{Login, Manifest, Result, Setting, export_provider, manifest};
 use mailboxes::Mailboxes;
 use session::Session;
 
-export_provider!(Jmap: Aliases, Index, Threads, Organise, Drafts, Sending, Changes);
+export_provider!(Jmap: Aliases, Index, Threads, Organise, FolderChanges, Drafts, Sending, Changes);
 
 #[derive(Default)]
 pub struct Jmap {
@@ -92,6 +93,14 @@ impl Organise for Jmap {
 
     fn mark_answered(&mut self, ids: &[String]) -> Result<Vec<Result<Option<String>>>> {
         organise::mark_answered(self.session()?, ids)
+    }
+
+    fn ways_back(&mut self, ids: &[String], action: Action) -> Result<Vec<Result<Option<String>>>> {
+        organise::ways_back(self.session()?, ids, &action)
+    }
+
+    fn restore(&mut self, ids: &[String], way_back: &str) -> Result<Vec<Result<Option<String>>>> {
+        organise::restore(self.session()?, ids, way_back)
     }
 }
 
