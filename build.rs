@@ -28,6 +28,9 @@ fn embed_plugins() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=MAILBAY_GUESTS_PROFILE={profile}");
     println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
 
+    // The host embeds this folder through a macro, which cargo does not see into.
+    println!("cargo::rerun-if-changed=desk/page");
+
     let mut list = String::from("&[");
     // Clippy makes no executable, so it needs nothing to embed.
     if env::var_os("CLIPPY_ARGS").is_none() {

@@ -6,6 +6,7 @@ mod account;
 mod authoring;
 mod decoding;
 mod demo;
+mod desk;
 mod everyday;
 mod extracting;
 mod frozen;

@@ -35,7 +35,7 @@ fn every_schema_keeps_to_what_all_clients_accept() {
     }
     let home = Home::demo();
     let tools = tools(&home.serve());
-    assert_eq!(tools.len(), 25);
+    assert_eq!(tools.len(), 26);
     for tool in &tools {
         check(&tool["inputSchema"]);
         let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
@@ -100,7 +100,7 @@ fn a_broken_or_oversized_line_does_not_end_the_session() {
 fn with_no_account_each_tool_says_how_to_add_one() {
     let home = Home::new();
     let client = home.serve();
-    assert_eq!(client.tool_names().len(), 18);
+    assert_eq!(client.tool_names().len(), 19);
     for (tool, arguments) in
         [("list_emails", json!({})), ("list_accounts", json!({})), ("send_email", json!({"account_name": "A"}))]
     {

@@ -15,6 +15,7 @@ wasmtime::component::bindgen!({
             include mailbay:plugin/provider-aliases@1.0.0;
             include mailbay:plugin/provider-folder-changes@1.0.0;
             include mailbay:plugin/extractor-invitations@1.0.0;
+            include mailbay:plugin/workflow-commands@1.0.0;
             include mailbay:plugin/workflow-wake@1.0.0;
             include mailbay:plugin/workflow@1.0.0;
             include mailbay:plugin/workflow-documents@1.0.0;

@@ -19,7 +19,7 @@ use crate::logging::REPEATED_ERROR;
 use crate::net::Gateway;
 use crate::os::Home;
 use crate::registry::Serving;
-use crate::runtime::{Belongings, Pool};
+use crate::runtime::{Belongings, Plugin, Pool};
 use crate::secrets::{Keyring, Secret};
 use crate::store::Store;
 use crate::text::with_ascii_domain;
@@ -106,6 +106,13 @@ impl Account {
 
     pub fn note_change(&self) {
         self.changes.note();
+    }
+
+    /// Its address, and the servers that this plugin would reach through it.
+    pub fn reach(&self, plugin: &Plugin) -> Vec<&str> {
+        let urls = plugin.manifest.logins.iter().filter_map(|login| self.config.get(login.url_setting.as_ref()?));
+        let servers = ["HOST", "EXTRA_ORIGINS"].into_iter().filter_map(|key| self.config.get(key));
+        self.known_address().into_iter().chain(urls).chain(servers).collect()
     }
 
     pub fn display_name(&self) -> &str {

@@ -16,3 +16,6 @@ pub use judge::Judge;
 pub use pass::{Agent, Outcome};
 pub use server::{Server, Target};
 pub use watch::Watch;
+
+/// The workflow that publishes the playbook.
+pub const PLUGIN: &str = "triage";

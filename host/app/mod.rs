@@ -3,6 +3,7 @@
 mod followers;
 mod following;
 mod snapshot;
+mod trust;
 mod waking;
 mod watch;
 

@@ -4,6 +4,7 @@ mod account;
 mod agent;
 mod call;
 mod client_config;
+mod desk;
 mod doctor;
 mod encrypt;
 mod outbox;
@@ -46,6 +47,8 @@ enum Command {
     Call(call::Arguments),
     /// Bring the accounts' local mirrors up to date
     Sync(sync::Arguments),
+    /// Approve mail, and look after accounts, plugins and the shop, in a browser
+    Desk(desk::Arguments),
     /// Check the settings, the plugins and every account
     Doctor,
     /// Add, list, log in to and remove accounts
@@ -97,7 +100,7 @@ fn runs_on(matches: &ArgMatches) -> bool {
             (agent.contains_id("pause") || agent.get_flag("watch")) && agent.subcommand().is_none()
         }
         Some(("sync", sync)) => sync.get_flag("watch"),
-        other => other.is_some_and(|(name, _)| name == "serve"),
+        other => other.is_some_and(|(name, _)| name == "serve" || name == "desk"),
     }
 }
 
@@ -113,6 +116,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) ->
         Command::Sync(arguments) => return sync::run(context, arguments).await,
         Command::Doctor => return doctor::run(context).await,
         Command::Serve(arguments) => serve::run(context, arguments).await?,
+        Command::Desk(arguments) => desk::run(context, arguments).await?,
         Command::Account(command) => account::run(context, command).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,
         Command::ClientConfig(arguments) => client_config::run(arguments, &context.source, &context.settings)?,

@@ -77,6 +77,18 @@ impl Letter {
         }
     }
 
+    /// Writes each address as servers take it, and fails unless there is someone to deliver to.
+    pub fn settle_recipients(&mut self) -> Result<()> {
+        for recipient in self.to.iter_mut().chain(&mut self.cc).chain(&mut self.bcc) {
+            let unusable = || Error::invalid(format!("Mail cannot be sent to {:?}.", recipient.address));
+            *recipient = deliverable(recipient).ok_or_else(unusable)?;
+        }
+        if self.recipients().is_empty() {
+            return Err(Error::invalid("The mail has no recipient.").suggest("Give `to`."));
+        }
+        Ok(())
+    }
+
     /// Everyone to deliver to, each once.
     pub fn recipients(&self) -> Vec<String> {
         let mut seen = std::collections::HashSet::new();

@@ -6,6 +6,7 @@ mod changing;
 mod contacts;
 mod counting;
 mod criteria;
+mod desk;
 mod fan_out;
 mod files;
 mod filter;
@@ -38,6 +39,7 @@ use std::sync::Arc;
 pub use attachment::{AttachmentArguments, Download};
 pub use contacts::ContactArguments;
 pub use counting::CountArguments;
+pub use desk::{DeskArguments, DeskOpener};
 pub use folder_changes::FolderArguments;
 pub use invitation::InvitationArguments;
 pub use letter::WriteArguments;
@@ -67,6 +69,7 @@ pub struct Service {
     pub outbox: Outbox,
     pub mirrors: Mirrors,
     pub extractors: Extractors,
+    pub desk: Option<Arc<dyn DeskOpener>>,
     pub requester: Requester,
     pub deadline: Instant,
     /// What each send of this call has answered.
@@ -84,7 +87,18 @@ impl Service {
         extractors: Extractors,
     ) -> Self {
         let (requester, deadline) = (Requester::Person("the command line".into()), Instant::now() + settings.timeout);
-        Self { accounts, settings, keyring, outbox, mirrors, extractors, requester, deadline, sends: Arc::default() }
+        Self {
+            accounts,
+            settings,
+            keyring,
+            outbox,
+            mirrors,
+            extractors,
+            desk: None,
+            requester,
+            deadline,
+            sends: Arc::default(),
+        }
     }
 
     #[must_use]

@@ -1,12 +1,10 @@
 //! Sending, which always goes through the outbox, and drafts.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::letter::Written;
-use super::summary::written;
 use super::{Service, WriteArguments};
 use crate::abi::{Draft, SendOptions, note};
 use crate::accounts::Account;
@@ -17,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::heavy;
 use crate::identity::Mailbox;
 use crate::os::now;
-use crate::outbox::{Addressing, Details, Identity, NewMail};
+use crate::outbox::{Details, Identity, NewMail};
 use crate::runtime::Ability;
 
 const MAX_SENDS_TOLD: usize = 20;
@@ -88,38 +86,15 @@ impl Service {
         let Written { mut letter, from, replies_to, answers, original, warnings } =
             self.letter(account, arguments, files).await?;
         let mark_answered = replies_to.filter(|_| settles_it);
-        for recipient in letter.to.iter_mut().chain(&mut letter.cc).chain(&mut letter.bcc) {
-            let unusable = || Error::invalid(format!("Mail cannot be sent to {:?}.", recipient.address));
-            *recipient = deliverable(recipient).ok_or_else(unusable)?;
-        }
-        let recipients = letter.recipients();
-        if recipients.is_empty() {
-            return Err(Error::invalid("The mail has no recipient.").suggest("Give `to`."));
-        }
+        letter.settle_recipients()?;
         if letter.is_empty() {
             return Err(Error::invalid("The mail is empty.").suggest("Give `subject` and `text`."));
         }
         letter.auto_submitted = auto_submitted;
-        let named: HashSet<_> = letter.to.iter().chain(&letter.cc).map(|named| named.address.to_lowercase()).collect();
-        let blind = recipients.iter().filter(|address| !named.contains(&address.to_lowercase())).cloned().collect();
-        let subject = letter.subject.clone();
-        let addressing = Some(Addressing { from: from.to_string(), to: written(&letter.to), cc: written(&letter.cc) });
-        let sender = from.address.clone();
-        let compose = heavy::run(letter.size(), move || (Some(letter.preview()), letter.compose(&from, false)));
-        let (preview, composed) = compose.await?;
-        let details = Details {
-            sender,
-            recipients,
-            blind,
-            subject,
-            answers,
-            original,
-            draft,
-            mark_read,
-            mark_answered,
-            addressing,
-            preview,
-        };
+        let details = Details { answers, original, draft, mark_read, mark_answered, ..Details::default() };
+        let compose =
+            heavy::run(letter.size(), move || (details.describing(&letter, &from), letter.compose(&from, false)));
+        let (details, composed) = compose.await?;
         Ok(NewMail { composed: composed?, details, about, hold: hold.as_deref().map(note), warnings })
     }
 

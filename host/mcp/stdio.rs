@@ -16,13 +16,14 @@ use tokio_util::sync::CancellationToken;
 use super::incoming::{self, Refusal};
 use super::{MAX_REQUEST_BYTES, Server};
 use crate::app::App;
+use crate::desk::OnDemand;
 use crate::error::{Error, Result};
 
 type Line = Result<ClientJsonRpcMessage, Box<Refusal>>;
 
 /// Serves until the client closes stdin, or until `stop`.
 pub async fn serve_stdio(app: Arc<App>, stop: &CancellationToken) -> Result<()> {
-    match Server::new(app).serve_with_ct(Stdio::open()?, stop.child_token()).await {
+    match Server::new(app.clone(), OnDemand::new(app)).serve_with_ct(Stdio::open()?, stop.child_token()).await {
         Ok(session) => Ok(session.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => Ok(()),
         Err(_) => Err(Error::other("The client's first message opens no MCP session.")

@@ -1,8 +1,10 @@
 //! The machine: its files and its clock.
 
+mod browser;
 mod files;
 mod home;
 
+pub use browser::open_in_browser;
 pub use files::{Stamp, beside, ensure_folder, is_plain_file_name, private_file, typed_path, write_private};
 pub use home::{Home, MirrorPaths};
 

@@ -6,8 +6,6 @@ use super::delivery::account_of;
 use super::lease::Lease;
 use super::{Item, Opened, Outbox, Status, guards};
 use crate::accounts::{Caller, Requester};
-use crate::compose::{File, Letter};
-use crate::decode::Text;
 use crate::error::{Error, Kind, Result};
 use crate::os::now;
 use crate::store::Ledger;
@@ -39,9 +37,7 @@ impl Outbox {
         let (approver, message_id) = (caller.clone(), shown.state.message_id.clone());
         let claim = move |ledger: &Ledger, item: &mut Item, attempt: &str| {
             let (Status::Held | Status::Failed, Some(details)) = (item.status, &item.details) else { return Ok(()) };
-            if item.state.message_id != message_id {
-                return Err(Error::invalid("The mail was edited after it was shown.").suggest("Look at it again."));
-            }
+            require_unchanged(item, &message_id)?;
             item.claim(attempt, !guards::is_for_manager(&approver.settings, &details.recipients), now());
             ledger.audit(&item.id, &approver.requester.to_string(), "approved")
         };
@@ -111,33 +107,6 @@ impl Outbox {
         .await
     }
 
-    /// Gives a waiting mail another text, in place of both its text and its HTML.
-    pub async fn edit(&self, caller: &Caller, opened: &Opened, text: String) -> Result<()> {
-        if opened.item.one_click().is_some() {
-            return Err(Error::invalid("A one-click request has no text, so it cannot be edited."));
-        }
-        let mail = opened.mail.as_ref().ok_or_else(|| Error::invalid("Its content was erased on request."))?;
-        let sender = mail.envelope().from.first().ok_or_else(|| Error::other("The stored mail has no sender."))?;
-        let reply = mail.calendar_reply();
-        let is_file = |id: &str| reply.as_ref().is_none_or(|reply| reply.attachment_id != id);
-        let files = mail.attachments().into_iter().filter(|file| is_file(&file.id));
-        let files = files.filter_map(|file| Some((mail.attachment_bytes(&file.id)?, file)));
-        let files = files.map(|(content, file)| File::of(file, content)).collect();
-        let letter = Letter::reopened(mail, Text { plain: text, html: None, warnings: Vec::new() }, files);
-        let letter = Letter { calendar_reply: reply.and_then(|reply| reply.text), ..letter };
-        let (preview, composed) = (letter.preview(), letter.compose(sender, false)?);
-        let actor = caller.requester.to_string();
-        let edit = self.change(&opened.item.id, move |ledger, mut item| {
-            require(&item, &[Status::Held], "edited")?;
-            item.state.message_id = composed.message_id;
-            item.details.iter_mut().for_each(|details| details.preview = Some(preview.clone()));
-            ledger.save_mail(&item.id, &composed.raw)?;
-            ledger.audit(&item.id, &actor, "edited")?;
-            ledger.save(&mut item)
-        });
-        edit.await
-    }
-
     /// `change` may take the item for the attempt that it is given, which is then carried out.
     async fn change_and_deliver(
         &self,
@@ -170,7 +139,13 @@ fn refuse(ledger: &Ledger, mut item: Item, step: fn(&mut Item), actor: &str, eve
     Ok(item)
 }
 
-fn require(item: &Item, statuses: &[Status], action: &str) -> Result<()> {
+pub(super) fn require(item: &Item, statuses: &[Status], action: &str) -> Result<()> {
     let refusal = || Error::invalid(format!("Item {} is {}, so it cannot be {action}.", item.id, item.status));
     statuses.contains(&item.status).then_some(()).ok_or_else(refusal)
+}
+
+/// Every edit gives a mail a new `Message-ID`.
+pub(super) fn require_unchanged(item: &Item, shown_id: &str) -> Result<()> {
+    let refusal = || Error::invalid("The mail was edited after it was shown.").suggest("Look at it again.");
+    (item.state.message_id == shown_id).then_some(()).ok_or_else(refusal)
 }

@@ -11,9 +11,11 @@
 
 mod decisions;
 mod delivery;
+mod editing;
 mod follow_up;
 mod guards;
 mod lease;
+mod listing;
 mod lookalikes;
 mod opened;
 mod people;
@@ -28,6 +30,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
+pub use editing::Edit;
 pub use opened::Opened;
 pub use submission::{Identity, NewMail};
 use tokio_util::task::TaskTracker;

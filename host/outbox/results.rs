@@ -16,7 +16,9 @@ impl Item {
             return Err(Error { suggestion, outbox_id: Some(self.id.clone()), ..error });
         }
         if self.status == Status::Held {
-            outcome["reason"] = json!(format!("{reason} A person decides with `mailbay outbox review`."));
+            outcome["reason"] = json!(format!(
+                "{reason} A person decides, on the desk, which open_desk opens, or with `mailbay outbox review`."
+            ));
         }
         Ok(outcome)
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use serde_json::{Value, json};
+
 use super::library::Found;
 use super::{Grant, Library, Source};
 use crate::abi::Format;
@@ -156,6 +158,24 @@ impl Selection {
 }
 
 impl Listing {
+    pub fn to_json(&self) -> Value {
+        let plugin = self.plugin.as_deref();
+        let (source, path) = match &self.source {
+            Source::Embedded => ("embedded", None),
+            Source::File(path) => ("file", Some(path.to_string_lossy())),
+        };
+        json!({
+            "name": self.name,
+            "version": plugin.map(|plugin| &plugin.manifest.version),
+            "kind": plugin.map(Plugin::role),
+            "source": source,
+            "path": path,
+            "status": self.status,
+            "reason": self.reason,
+            "description": plugin.map(|plugin| &plugin.manifest.description),
+        })
+    }
+
     pub fn needs_attention(&self) -> bool {
         ["broken", "conflict", "needs_grant"].contains(&self.status)
     }

@@ -46,6 +46,7 @@ calls! {
     wait(scope: String, cursor: Vec<u8>, milliseconds: u32) -> bool = push.call_wait(&scope, &cursor, milliseconds);
     on_mail(mail: Arrival) -> () = wake.call_on_mail(&mail);
     call_tool(name: String, arguments: String) -> String = tools.call_call(&name, &arguments);
+    run_command(name: String, arguments: String) -> String = commands.call_run(&name, &arguments);
     read_resource(uri: String) -> String = documents.call_read_resource(&uri);
     get_prompt(name: String, arguments: String) -> String = documents.call_get_prompt(&name, &arguments);
 }

@@ -47,6 +47,7 @@ pub enum Ability {
     Aliases,
     FolderChanges,
     Invitations,
+    Commands,
 }
 
 /// The kinds of plugin.
@@ -72,7 +73,7 @@ impl Plugin {
         let code = Code::new(engine, bytes);
         // A release that knows fewer abilities may share the cache.
         let file =
-            code.engine.cache_folder.join("manifests").join(format!("{}-{}", code.hash(), Ability::Invitations as u8));
+            code.engine.cache_folder.join("manifests").join(format!("{}-{}", code.hash(), Ability::Commands as u8));
         if let Some(description) = disk_cache::read(&file).and_then(|json| serde_json::from_slice(&json).ok()) {
             return Ok(Self::new(code, description));
         }
@@ -200,6 +201,7 @@ fn abilities(linked: &InstancePre<State>) -> Result<Vec<Ability>> {
         (Ability::Aliases, exports::aliases::GuestIndices::new(linked).is_ok()),
         (Ability::FolderChanges, exports::folder_changes::GuestIndices::new(linked).is_ok()),
         (Ability::Invitations, exports::invitations::GuestIndices::new(linked).is_ok()),
+        (Ability::Commands, exports::commands::GuestIndices::new(linked).is_ok()),
     ];
     Ok(probes.into_iter().filter_map(|(ability, exported)| exported.then_some(ability)).collect())
 }

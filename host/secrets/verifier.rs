@@ -1,6 +1,6 @@
 //! Checks what a client presents against a secret of ours, without holding the secret.
 
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
 
 use super::{Keyring, Secret};
@@ -12,6 +12,10 @@ pub struct Verifier(String);
 impl Verifier {
     pub async fn of(secret: &Secret, keyring: &Keyring) -> Result<Self> {
         Ok(Self(fingerprint([keyring.open(secret).await?.expose_secret().trim()])))
+    }
+
+    pub fn of_token(token: &SecretString) -> Self {
+        Self(fingerprint([token.expose_secret()]))
     }
 
     /// Takes the same time however much of `presented` is right.

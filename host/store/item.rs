@@ -52,7 +52,7 @@ pub struct State {
     pub is_damaged: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Details {
     pub sender: String,
     pub recipients: Vec<String>,

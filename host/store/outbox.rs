@@ -46,6 +46,33 @@ impl Ledger<'_> {
         self.select("updated_at >= ? OR status NOT IN ('sent', 'rejected', 'failed')", [since])
     }
 
+    /// What waits for a person, oldest first, or what is finished, newest first. With how many there are in all.
+    pub fn page(&self, finished: bool, offset: u32, limit: u32) -> Result<(Vec<Item>, u32)> {
+        let (condition, order) = if finished { ("", "DESC") } else { ("NOT", "") };
+        let rows = format!("FROM outbox WHERE status {condition} IN ('sent', 'rejected')");
+        let mut statement =
+            self.0.prepare_cached(&format!("SELECT * {rows} ORDER BY rowid {order} LIMIT ? OFFSET ?"))?;
+        let items = statement.query_and_then([limit, offset], item)?.collect::<Result<_>>()?;
+        Ok((items, self.0.query_row(&format!("SELECT count(*) {rows}"), [], |row| row.get(0))?))
+    }
+
+    /// Grows with every step that any item takes.
+    pub fn revision(&self) -> Result<i64> {
+        Ok(self.0.query_row("SELECT ifnull(max(rowid), 0) FROM audit", [], |row| row.get(0))?)
+    }
+
+    pub fn has_sent_to(&self, address: &str) -> Result<bool> {
+        let sent = self.select(
+            "id IN (SELECT item FROM outbox_people WHERE address = ?) AND status = 'sent'",
+            [address.to_lowercase()],
+        )?;
+        Ok(sent
+            .iter()
+            .flat_map(|item| &item.details)
+            .flat_map(|it| &it.recipients)
+            .any(|to| to.eq_ignore_ascii_case(address)))
+    }
+
     pub fn held_in(&self, mailbox: &Mailbox, person: &str) -> Result<Vec<Item>> {
         let condition = "id IN (SELECT item FROM outbox_people WHERE address = ?) AND status = 'held' AND mailbox = ?";
         self.select(condition, [&person.to_lowercase(), mailbox.as_str()])

@@ -107,7 +107,7 @@ pub static TOOLS: &[BuiltIn] = &[
         &["send-mail"],
         SENDING,
         "Send new mail, a reply, a forward or a draft, when the user asks for it. Status `held` means NOT sent: the \
-         user must approve it with `mailbay outbox review`. Check the recipients and warnings in the result. For the \
+         user must approve it, on the page that open_desk opens. Check the recipients and warnings in the result. For the \
          outcome of `sending`, ask manage_outbox. Repeating the call sends a second copy, unless it comes within ten \
          minutes or has the same idempotency_key. On `unknown` it may have been sent: tell the user, and do not resend."
     ),
@@ -171,6 +171,12 @@ pub static LATER_TOOLS: &[BuiltIn] = &[
         SENDING,
         "Accept or decline the meeting that get_email_detail shows as `invitation`, when the user asks for it. It \
          answers the organizer through the outbox, as send_email does."
+    ),
+    tool!(
+        open_desk(mail::DeskArguments),
+        &[],
+        Hints { read_only: false, destructive: false, idempotent: true, open_world: false },
+        "Open mailbay's page on the user's screen. There the user approves held mail, and adds or mends accounts."
     ),
 ];
 

@@ -9,7 +9,7 @@ use super::{Definition, Hints, schema};
 use crate::abi::Arrival;
 use crate::accounts::Account;
 use crate::config::{PluginConfig, Settings};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::heavy;
 use crate::mail::Service;
 use crate::registry::{Grant, Serving};
@@ -75,7 +75,21 @@ impl Workflow {
         // A tool that calls itself read-only is held to its word.
         let may_write = self.hints(tool).is_some_and(|hints| !hints.read_only);
         let result = self.pool.call_tool(&self.lend(service, may_write)?, tool.into(), arguments.to_string()).await;
-        let text = self.bounded(result?)?;
+        self.object(result?).await
+    }
+
+    /// For a person, on the command line or the desk.
+    pub async fn command(self: &Arc<Self>, service: Service, name: &str, arguments: &Value) -> Result<Value> {
+        if !self.plugin().can(Ability::Commands) {
+            let lacking = format!("This version of the {} plugin takes no commands.", self.plugin().name());
+            return Err(Error::new(Kind::Unsupported, lacking)
+                .suggest("Use the built-in one, or build it with this release's SDK."));
+        }
+        self.object(self.pool.run_command(&self.lend(service, true)?, name.into(), arguments.to_string()).await?).await
+    }
+
+    async fn object(&self, result: String) -> Result<Value> {
+        let text = self.bounded(result)?;
         let result = heavy::run(text.len(), move || serde_json::from_str(&text).ok().filter(Value::is_object)).await?;
         result.ok_or_else(|| Error::other(format!("The {} plugin's result is no JSON object.", self.plugin().name())))
     }

@@ -81,6 +81,6 @@ fn each_plugin_has_a_store_of_its_own_that_outlives_the_process() {
 fn a_disabled_plugin_is_left_out() {
     let mut home = Home::demo();
     home.set("MAILBAY_DISABLED_PLUGINS", "Triage, demo");
-    assert_eq!(home.serve().tool_names().len(), 18);
+    assert_eq!(home.serve().tool_names().len(), 19);
     assert_mentions(&home.call("list_emails", json!({})).unwrap_err(), "MAILBAY_DISABLED_PLUGINS");
 }

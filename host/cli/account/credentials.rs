@@ -165,16 +165,9 @@ impl Credentials {
             "Sign in at this address:\n\n{page}\n\nIf the browser is on another machine, its last page fails to load. \
              Paste that page's address here."
         ));
-        // With no desktop, a text browser would take over the terminal.
-        let is_headless = cfg!(target_os = "linux")
-            && ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME", "BROWSER"]
-                .iter()
-                .all(|name| std::env::var_os(name).is_none());
-        if !self.no_browser && !is_headless {
-            let page = page.to_string();
-            std::thread::spawn(move || {
-                webbrowser::open(&page).inspect_err(|error| tracing::warn!("No browser opened: {error}."))
-            });
+        if !self.no_browser {
+            let opening = crate::os::open_in_browser(page.to_string());
+            tokio::spawn(async { opening.await.inspect_err(|error| tracing::debug!("{error}")) });
         }
     }
 }

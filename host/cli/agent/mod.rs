@@ -12,15 +12,13 @@ use tokio_util::sync::CancellationToken;
 
 use self::report::Report;
 use super::{Context, terminal};
-use crate::agent::{Agent, Judge, Server, Target, Watch, eval};
+use crate::agent::{Agent, Judge, PLUGIN, Server, Target, Watch, eval};
 use crate::decode::addresses_in;
 use crate::error::{Error, Kind, Result};
 use crate::outbox::Outbox;
 use crate::shutdown;
 use crate::store::Store;
 
-/// The workflow that publishes the playbook.
-const PLUGIN: &str = "triage";
 const MAX_LOOP_MINUTES: f64 = 7.0 * 24.0 * 60.0;
 const MIN_LOOP_MINUTES: f64 = 0.01;
 /// How often a watch makes a pass though it has seen nothing new.

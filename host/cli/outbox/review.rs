@@ -6,7 +6,7 @@ use super::{send, show};
 use crate::cli::terminal::{self, print};
 use crate::error::{Error, Result};
 use crate::mail::Service;
-use crate::outbox::Status;
+use crate::outbox::{Edit, Status};
 
 pub async fn run(service: &Service) -> Result<()> {
     if !terminal::is_interactive() {
@@ -48,7 +48,10 @@ async fn decide(service: &Service, id: &str) -> Result<bool> {
             'e' if edit.is_empty() => continue,
             'e' => {
                 if let Some(text) = dialoguer::Editor::default().edit(opened.text.as_deref().unwrap_or_default())? {
-                    service.outbox.edit(&service.caller(), &opened, text).await?;
+                    service
+                        .outbox
+                        .edit(&service.caller(), &opened, Edit { text: Some(text), ..Edit::default() })
+                        .await?;
                 }
                 continue;
             }

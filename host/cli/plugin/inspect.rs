@@ -14,7 +14,7 @@ use crate::registry::{Grant, Listing, Source, describe_right};
 use crate::runtime::{Plugin, Role};
 
 pub async fn list(app: &App, as_json: bool) -> Result<()> {
-    let plugins: Vec<_> = app.snapshot().await.plugins.listings.iter().map(listing_json).collect();
+    let plugins: Vec<_> = app.snapshot().await.plugins.listings.iter().map(Listing::to_json).collect();
     if as_json {
         terminal::print_json(&json!({ "plugins": plugins }));
     } else {
@@ -23,24 +23,6 @@ pub async fn list(app: &App, as_json: bool) -> Result<()> {
         terminal::print_table(&columns, plugins.iter().map(row));
     }
     Ok(())
-}
-
-fn listing_json(listing: &Listing) -> Value {
-    let plugin = listing.plugin.as_deref();
-    let (source, path) = match &listing.source {
-        Source::Embedded => ("embedded", None),
-        Source::File(path) => ("file", Some(path.to_string_lossy())),
-    };
-    json!({
-        "name": listing.name,
-        "version": plugin.map(|plugin| &plugin.manifest.version),
-        "kind": plugin.map(Plugin::role),
-        "source": source,
-        "path": path,
-        "status": listing.status,
-        "reason": listing.reason,
-        "description": plugin.map(|plugin| &plugin.manifest.description),
-    })
 }
 
 pub async fn check(app: &App, file_or_name: &str) -> Result<()> {
@@ -84,12 +66,8 @@ pub fn print_request(request: &Grant) {
     request.rights.iter().for_each(|right| terminal::print(format!("  - {}", describe_right(right))));
 }
 
-/// With the servers that the plugin would reach through it.
 pub fn print_account(plugin: &Plugin, account: &Account) {
-    let urls = plugin.manifest.logins.iter().filter_map(|login| account.config.get(login.url_setting.as_ref()?));
-    let servers = ["HOST", "EXTRA_ORIGINS"].into_iter().filter_map(|key| account.config.get(key));
-    let details: Vec<_> = account.known_address().into_iter().chain(urls).chain(servers).collect();
-    terminal::print(format!("  - {} ({})", account.name, details.join(", ")));
+    terminal::print(format!("  - {} ({})", account.name, account.reach(plugin).join(", ")));
 }
 
 fn print_list(title: &str, items: impl Iterator<Item = String>) {

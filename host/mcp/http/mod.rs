@@ -32,6 +32,7 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::{MAX_REQUEST_BYTES, Server};
 use crate::app::App;
+use crate::desk::OnDemand;
 use crate::error::{Error, Result};
 
 /// Added to a call's time limit when stopping, for its answer to reach the client.
@@ -99,7 +100,8 @@ fn mcp_service(app: Arc<App>, sessions: &Sessions) -> Mcp {
     // The guard checks the host, for every path.
     let config =
         StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(MAX_REQUEST_BYTES);
-    StreamableHttpService::new(move || Ok(Server::new(app.clone())), sessions.manager.clone(), config)
+    let desk = OnDemand::new(app.clone());
+    StreamableHttpService::new(move || Ok(Server::new(app.clone(), desk.clone())), sessions.manager.clone(), config)
 }
 
 /// Streams of notifications never end by themselves, so they are closed when the server stops.

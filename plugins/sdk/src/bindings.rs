@@ -75,6 +75,7 @@ exported!(tools, "export_tools", "mailbay:sdk/tools",
         export mailbay:plugin/tools@1.0.0;
         export mailbay:plugin/documents@1.0.0;
         export mailbay:plugin/starter@1.0.0;
+        export mailbay:plugin/commands@1.0.0;
     }",
     "mailbay:plugin/types@1.0.0" => types);
 exported!(extract, "export_extract", "mailbay:sdk/extract",

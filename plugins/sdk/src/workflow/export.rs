@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Arrival, Tool, Workflow};
 use crate::bindings::base::exports::mailbay::plugin::plugin;
-use crate::bindings::tools::exports::mailbay::plugin::{documents, starter, tools};
+use crate::bindings::tools::exports::mailbay::plugin::{commands, documents, starter, tools};
 use crate::bindings::wake::exports::mailbay::plugin::wake;
 use crate::{Error, Manifest, Result};
 
@@ -90,6 +90,13 @@ impl<S: Source> documents::Guest for Exported<S> {
 impl<S: Source> starter::Guest for Exported<S> {
     fn files() -> Vec<(String, Vec<u8>)> {
         S::build().starter_files.into_iter().map(|(name, content)| (name.into(), content.into())).collect()
+    }
+}
+
+impl<S: Source> commands::Guest for Exported<S> {
+    fn run(name: String, arguments: String) -> Result<String> {
+        let found = S::build().commands.into_iter().find(|(known, _)| *known == name);
+        found.ok_or_else(|| Error::unsupported(format!("There is no command {name:?}.")))?.1(&arguments)
     }
 }
 

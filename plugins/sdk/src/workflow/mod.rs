@@ -9,13 +9,14 @@ mod tool;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use tool::Tool;
 
 use crate::bindings::base::exports::mailbay::plugin::plugin::{Document, Prompt};
 /// A new inbox mail of a mirrored account. A workflow hears of it if it has `read-mail` and is in `MAILBAY_WAKE`.
 pub use crate::bindings::wake::exports::mailbay::plugin::wake::Arrival;
-use crate::{Manifest, Result};
+use crate::{Error, Manifest, Result};
 
 type Handler<T> = Box<dyn Fn(&str) -> Result<T>>;
 
@@ -25,11 +26,19 @@ pub struct Workflow {
     resources: Vec<Handler<String>>,
     prompts: Vec<Handler<String>>,
     starter_files: Vec<(&'static str, &'static [u8])>,
+    commands: Vec<(&'static str, Handler<String>)>,
 }
 
 impl Workflow {
     pub fn new(manifest: Manifest) -> Self {
-        Self { manifest, tools: Vec::new(), resources: Vec::new(), prompts: Vec::new(), starter_files: Vec::new() }
+        Self {
+            manifest,
+            tools: Vec::new(),
+            resources: Vec::new(),
+            prompts: Vec::new(),
+            starter_files: Vec::new(),
+            commands: Vec::new(),
+        }
     }
 
     #[must_use]
@@ -68,6 +77,16 @@ impl Workflow {
             extras: Vec::new(),
         });
         self.prompts.push(Box::new(move |arguments| text(serde_json::from_str(arguments)?)));
+        self
+    }
+
+    /// Adds something that only a person can ask for, on the command line or the desk.
+    #[must_use]
+    pub fn command<A: DeserializeOwned + 'static>(mut self, name: &'static str, run: fn(A) -> Result<Value>) -> Self {
+        let parse = |arguments: &str| {
+            serde_json::from_str(arguments).map_err(|error| Error::invalid(format!("Bad arguments: {error}.")))
+        };
+        self.commands.push((name, Box::new(move |arguments| Ok(run(parse(arguments)?)?.to_string()))));
         self
     }
 

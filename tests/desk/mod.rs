@@ -1,0 +1,5 @@
+//! The desk, over HTTP and in a real browser, and approval in an MCP client.
+
+mod accounts;
+mod in_client;
+mod shop;
