@@ -234,8 +234,10 @@ impl<'a> Handling<'a> {
             "reason" => Some(reason.to_owned()),
             detail => verdict.details.get(detail).filter(|found| !found.is_empty()).cloned(),
         };
-        let arguments =
-            action.arguments.iter().filter_map(|(argument, name)| Some((argument.clone(), json!(fact(name)?))));
+        let value = |name: &str| {
+            fact(name).map(Value::from).or_else(|| (name == "is_high_priority").then(|| verdict.high_priority.into()))
+        };
+        let arguments = action.arguments.iter().filter_map(|(argument, name)| Some((argument.clone(), value(name)?)));
         let result = self.server.call(&action.tool, arguments.collect()).await?;
         self.outcome.actions.push(action.tool.clone());
         Ok(result)

@@ -19,6 +19,7 @@ pub struct Arguments {
 
 pub async fn run(context: Context, Arguments { no_open, port }: Arguments) -> Result<()> {
     let (app, stop) = (context.open().await?, shutdown::listen());
+    stop.run_until_cancelled(super::demo_desk::prepare(&app)).await;
     app.watch();
     app.outbox.recover_in_background(app.snapshot().await.service().caller());
     let followers = app.follow_mirrors(None);

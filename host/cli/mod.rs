@@ -4,6 +4,7 @@ mod account;
 mod agent;
 mod call;
 mod client_config;
+mod demo_desk;
 mod desk;
 mod doctor;
 mod encrypt;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
-use crate::{caps, history, strings};
+use crate::{caps, history, strings, verdict};
 
 /// What a tool wants to say.
 #[derive(Default)]
@@ -48,7 +48,11 @@ pub fn answer(
 ) -> Result<Value> {
     let once = reply_key(&enquiry.fingerprint);
     if let Some(earlier) = standing(&once)? {
-        return Ok(handled(enquiry, earlier));
+        // Without its case, the customer has been forgotten, and must stay so.
+        let recorded = history::find(enquiry, kind).and_then(|case| {
+            case.map_or(Ok(()), |case| record_reply(enquiry, kind, case.left_because.as_ref(), &earlier))
+        });
+        return Ok(handled(enquiry, earlier, recorded));
     }
     if let Some(reason) = refusal(enquiry)? {
         return leave(enquiry, &reason);
@@ -58,9 +62,10 @@ pub fn answer(
     let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
     let mut draft = draft(&writer, &attached)?;
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
-    history::record(enquiry, kind, note)?;
+    history::record(enquiry, kind, note, draft.left_because.clone())?;
 
-    let is_held_escalation = enquiry.business.priority.hold_reply && mail::status(&notice_key(enquiry))?.is_some();
+    let is_held_escalation =
+        enquiry.business.priority.hold_reply && mail::status(&notice_key(&enquiry.fingerprint))?.is_some();
     let options = SendOptions {
         about: enquiry.people(),
         hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
@@ -76,7 +81,8 @@ pub fn answer(
     }
     let sent = send(&reply, &options)?;
     let is_this_draft = sent.text.as_ref() == Some(&draft.text);
-    let mut result = handled(enquiry, sent);
+    let recorded = record_reply(enquiry, kind, draft.left_because.as_ref(), &sent);
+    let mut result = handled(enquiry, sent, recorded);
     if !is_this_draft {
         return Ok(result);
     }
@@ -104,9 +110,20 @@ pub fn send(letter: &Value, options: &SendOptions) -> Result<Sent> {
     Ok(sent)
 }
 
+fn record_reply(enquiry: &Enquiry, kind: &str, left_because: Option<&String>, reply: &Sent) -> Result<()> {
+    let by_tool = enquiry.business.category_with(&format!("handle_{kind}_email")).map(|category| category.name());
+    verdict::record(enquiry, |verdict| {
+        if verdict.reply_id.is_none() {
+            verdict.category = enquiry.category.clone().or(verdict.category.take()).or(by_tool.map(Into::into));
+            (verdict.action, verdict.left_because) = (Some(kind.into()), left_because.cloned());
+            verdict.reply_id = Some(reply.outbox_id.clone());
+        }
+    })
+}
+
 /// The reply is in the outbox by now, so no failure may hide its status.
-fn handled(enquiry: &Enquiry, mut sent: Sent) -> Value {
-    if let Err(error) = enquiry.mark_handled() {
+fn handled(enquiry: &Enquiry, mut sent: Sent, recorded: Result<()>) -> Value {
+    if let Err(error) = recorded.and_then(|()| enquiry.mark_handled()) {
         sent.warnings.push(format!("The mail will be listed again, but gets no second reply. {}", error.message));
     }
     outcome(&sent)
@@ -114,7 +131,12 @@ fn handled(enquiry: &Enquiry, mut sent: Sent) -> Value {
 
 /// Records that a person should look at the mail, which stays unread.
 pub fn leave(enquiry: &Enquiry, reason: &str) -> Result<Value> {
-    history::record(enquiry, "skipped", reason)?;
+    history::record(enquiry, history::SKIPPED, reason, None)?;
+    verdict::record(enquiry, |verdict| {
+        verdict.category = verdict.category.take().or_else(|| enquiry.category.clone());
+        verdict.action.get_or_insert_with(|| history::SKIPPED.into());
+        verdict.left_because = Some(reason.into());
+    })?;
     enquiry.mark_handled()?;
     Ok(skipped(reason))
 }
@@ -138,8 +160,8 @@ pub fn reply_key(fingerprint: &str) -> String {
     format!("reply/{fingerprint}")
 }
 
-pub fn notice_key(enquiry: &Enquiry) -> String {
-    format!("notice/{}", enquiry.fingerprint)
+pub fn notice_key(fingerprint: &str) -> String {
+    format!("notice/{fingerprint}")
 }
 
 fn refusal(enquiry: &Enquiry) -> Result<Option<String>> {

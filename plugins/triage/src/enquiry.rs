@@ -21,6 +21,7 @@ pub struct Origin {
     subject: String,
     /// From get_unread_emails; threads the reply
     email_id: Option<String>,
+    category: Option<String>,
 }
 
 pub struct Enquiry {
@@ -40,6 +41,8 @@ pub struct Enquiry {
     pub received: Timestamp,
     /// Why it is not a person's mail.
     pub automated: Option<&'static str>,
+    /// What the client has sorted it as, if that is one of the shop's categories.
+    pub category: Option<String>,
     has_attachments: bool,
 }
 
@@ -47,25 +50,23 @@ impl Enquiry {
     /// The mail with the given id, whatever else the client says of it; without one, the mail as described.
     pub fn open(origin: Origin, body: &str) -> Result<Self> {
         if let Some(id) = origin.email_id.filter(|id| !id.is_empty()) {
-            return Self::fetch(&id);
+            return Ok(Self::fetch(&id)?.sorted_as(origin.category));
         }
         let (business, inbox) = (config::business()?, Rc::new(Inbox::open()?));
-        let customer = strings::address(&origin.from_email).to_lowercase();
-        if customer.matches('@').count() != 1
-            || customer.contains(|letter: char| letter.is_whitespace() || ",;".contains(letter))
-        {
-            return Err(Error::invalid("from_email is not one mail address.").suggest("Pass the sender's address."));
-        }
+        let customer = strings::one_address(&origin.from_email).ok_or_else(|| {
+            Error::invalid("from_email is not one mail address.").suggest("Pass the sender's address.")
+        })?;
         let subject = strings::one_line(&origin.subject, MAX_SUBJECT_CHARS);
         let received = Timestamp::now();
         // With nothing else to go by, the same words on the same day are the same mail.
         let fingerprint = strings::digest(&[&customer, &subject, body, &day(received).to_string()]);
-        Ok(Self {
+        let described = Self {
             automated: automated::address_reason(&customer, &inbox.address()),
             thread: thread_by_subject(&customer, &subject).unwrap_or_else(|| fingerprint.clone()),
             sender: customer.clone(),
             body: strings::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
             id: None,
+            category: None,
             has_attachments: false,
             business,
             inbox,
@@ -73,7 +74,12 @@ impl Enquiry {
             customer,
             subject,
             received,
-        })
+        };
+        Ok(described.sorted_as(origin.category))
+    }
+
+    pub fn sorted_as(self, category: Option<String>) -> Self {
+        Self { category: category.filter(|name| self.business.category(name).is_some()), ..self }
     }
 
     pub fn fetch(id: &str) -> Result<Self> {
@@ -107,6 +113,7 @@ impl Enquiry {
         Ok(Self {
             id: Some(summary.id.clone()),
             body: mail.body.clone(),
+            category: None,
             has_attachments: summary.has_attachments,
             received: mail.received_at.parse().map_err(unreadable)?,
             business,

@@ -7,6 +7,7 @@ mod automated;
 mod business;
 mod caps;
 mod catalog;
+mod commands;
 mod config;
 mod enquiry;
 mod fingerprint;
@@ -17,6 +18,7 @@ mod retention;
 mod spam;
 mod strings;
 mod tools;
+mod verdict;
 
 use business::playbook;
 use mailbay_sdk::workflow::{Tool, Workflow};
@@ -46,6 +48,9 @@ fn workflow() -> Workflow {
         .resource("products://catalog", "application/json", "The products and their prices.", catalog::resource)
         .resource("triage://playbook", "application/json", "Categories, tools and priority rules.", playbook::resource)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("list", commands::mails::list)
+        .command("history", commands::mails::history)
+        .command("days", commands::days::run)
         .starter_file(business::FILE, SAMPLE_BUSINESS.as_bytes())
         .starter_file(catalog::FILE, SAMPLE_CATALOG.as_bytes())
 }

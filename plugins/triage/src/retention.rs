@@ -1,4 +1,4 @@
-//! Drops cases older than `KEEP_DAYS`. What stops a second reply is kept elsewhere, as hashes, and stays.
+//! Drops cases and verdicts older than `KEEP_DAYS`. What stops a second reply is kept elsewhere, as hashes, and stays.
 
 use std::time::Duration;
 
@@ -9,13 +9,14 @@ use mailbay_sdk::{Error, Result, store};
 use serde::{Deserialize, Serialize};
 
 use crate::history::{self, Case};
+use crate::verdict::{self, Verdict};
 use crate::{answer, enquiry};
 
 const KEY: &str = "sweep";
 const BATCH: u32 = 200;
 const MAX_TIME: Duration = Duration::from_secs(1);
 
-/// The latest sweep through the cases.
+/// The latest sweep through the cases, and then the verdicts.
 #[derive(Default, Deserialize, Serialize)]
 struct Sweep {
     day: i64,
@@ -39,14 +40,15 @@ fn sweep(days: &str) -> Result<()> {
     }
     let reserve = host::time_left().saturating_sub(MAX_TIME.min(host::time_left() / 10));
     loop {
-        let cases = store::scan(history::PREFIX, after.as_deref(), BATCH)?;
-        if cases.is_empty() {
+        let mut entries = store::scan(history::PREFIX, after.as_deref(), BATCH)?;
+        if entries.is_empty() {
+            entries = store::scan(verdict::PREFIX, after.as_deref(), BATCH)?;
+        }
+        if entries.is_empty() {
             return store::save(KEY, &Sweep { day: today, after: None }, None);
         }
-        for (key, case) in cases {
-            if history::day_of(&key).is_some_and(|day| day < today - i64::from(days)) && is_finished(&case)? {
-                store::delete(&key)?;
-            }
+        for (key, entry) in entries {
+            drop_if_before(today - i64::from(days), &key, &entry)?;
             after = Some(key);
             if host::time_left() < reserve {
                 return store::save(KEY, &Sweep { day: today, after }, None);
@@ -55,8 +57,22 @@ fn sweep(days: &str) -> Result<()> {
     }
 }
 
-fn is_finished(case: &[u8]) -> Result<bool> {
-    let case: Case = serde_json::from_slice(case)?;
-    let reply = mail::status(&answer::reply_key(&case.fingerprint))?;
+fn drop_if_before(first_day: i64, key: &str, entry: &[u8]) -> Result<()> {
+    if key.starts_with(verdict::PREFIX) {
+        let verdict: Verdict = serde_json::from_slice(entry)?;
+        let day = enquiry::day(Timestamp::from_millisecond(verdict.received_ms).unwrap_or_default());
+        if day < first_day && is_finished(&verdict.fingerprint)? {
+            verdict::delete(&verdict)?;
+        }
+    } else if history::day_of(key).is_some_and(|day| day < first_day)
+        && is_finished(&serde_json::from_slice::<Case>(entry)?.fingerprint)?
+    {
+        store::delete(key)?;
+    }
+    Ok(())
+}
+
+fn is_finished(fingerprint: &str) -> Result<bool> {
+    let reply = mail::status(&answer::reply_key(fingerprint))?;
     Ok(reply.is_none_or(|reply| !matches!(&*reply.status, "held" | "sending")))
 }

@@ -42,6 +42,13 @@ pub fn address(mailbox: &str) -> &str {
     bracketed.map_or(mailbox, |(_, address)| address).trim()
 }
 
+/// In lower case, if the text is one address.
+pub fn one_address(mailbox: &str) -> Option<String> {
+    let address = address(mailbox).to_lowercase();
+    let is_list = address.contains(|letter: char| letter.is_whitespace() || ",;".contains(letter));
+    (address.matches('@').count() == 1 && !is_list).then_some(address)
+}
+
 /// Stands for these values in a key, without revealing them.
 pub fn digest(values: &[&str]) -> String {
     let mut hash = Sha256::new();

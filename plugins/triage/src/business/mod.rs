@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde::de::Error as _;
@@ -108,6 +109,10 @@ impl Business {
         let mut amount = amount.normalize();
         amount.rescale(amount.scale().max(self.currency_decimals.into()));
         amount
+    }
+
+    pub fn local_date(&self, time: Timestamp) -> Date {
+        self.time_zone.to_datetime(time).date()
     }
 
     /// Such as `2027-01-31 14:05`.

@@ -22,7 +22,7 @@ pub struct Category {
     tool: Spanned<String>,
     arguments: Option<BTreeMap<String, String>>,
     #[serde(default)]
-    always_notify: bool,
+    pub always_notify: bool,
     #[serde(default)]
     keywords: Keywords,
 }
@@ -80,6 +80,24 @@ pub struct Reading {
     footers: Phrases,
 }
 
+impl Category {
+    pub fn name(&self) -> &str {
+        self.name.get_ref()
+    }
+}
+
+impl Business {
+    pub fn category(&self, name: &str) -> Option<&Category> {
+        self.categories.iter().find(|category| category.name() == name)
+    }
+
+    /// None if several have this tool.
+    pub fn category_with(&self, tool: &str) -> Option<&Category> {
+        let mut fitting = self.categories.iter().filter(|category| category.tool.get_ref() == tool);
+        fitting.next().filter(|_| fitting.next().is_none())
+    }
+}
+
 pub fn resource() -> Result<String> {
     Ok(document(&*config::business()?).to_string())
 }
@@ -123,10 +141,11 @@ fn arguments(tool: &str) -> Value {
         sales::NAME => &[("product_query", "text")],
         estimate::NAME => &[("project_description", "body")],
         meeting::NAME => &[("meeting_time", "meeting_time")],
-        manager::NAME => &[("body", "body"), ("email_type", "category")],
-        _ => return json!({"email_id": "id", "reason": "reason"}),
+        manager::NAME => &[("body", "body"), ("email_type", "category"), ("high_priority", "is_high_priority")],
+        _ => return json!({"email_id": "id", "reason": "reason", "category": "category"}),
     };
-    [("email_id", "id"), ("from_email", "from"), ("subject", "subject")].iter().chain(own).copied().collect()
+    let common = [("email_id", "id"), ("from_email", "from"), ("subject", "subject"), ("category", "category")];
+    common.iter().chain(own).copied().collect()
 }
 
 /// The playbook for a chat client, which has no use for the keywords.

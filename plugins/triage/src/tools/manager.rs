@@ -1,10 +1,11 @@
-use mailbay_sdk::workflow::mail::SendOptions;
+use mailbay_sdk::workflow::mail::{SendOptions, Sent};
 use mailbay_sdk::{Error, Result, host};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::enquiry::{Enquiry, Origin};
+use crate::verdict::{self, Notice};
 use crate::{answer, caps, history, inbox, strings};
 
 pub const NAME: &str = "notify_manager";
@@ -18,6 +19,7 @@ pub struct Arguments {
     body: String,
     /// The mail's category
     email_type: String,
+    high_priority: Option<bool>,
 }
 
 /// Leaves the mail on the list of waiting mail, since it is still to be handled as usual.
@@ -27,15 +29,33 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     })?;
     let body = strings::clip(&arguments.body, inbox::MAX_BODY_CHARS);
     let enquiry = Enquiry::open(arguments.origin, body)?;
-    let once = answer::notice_key(&enquiry);
+    let category = enquiry.business.category(enquiry.category.as_ref().unwrap_or(&arguments.email_type));
+    let high_priority = arguments.high_priority.unwrap_or(category.is_none_or(|category| !category.always_notify));
+    let record = |notice: Notice| {
+        verdict::record(&enquiry, |verdict| {
+            verdict.category = verdict.category.take().or(category.map(|category| category.name().into()));
+            verdict.high_priority |= high_priority;
+            verdict.notice = Some(notice.clone());
+        })
+    };
+    // The notice is in the outbox by now, so no failure may hide its status.
+    let escalated = |mut sent: Sent| {
+        if let Err(error) = record(Notice::OutboxId(sent.outbox_id.clone())) {
+            sent.warnings.push(format!("The desk will not list this as escalated. {}", error.message));
+        }
+        answer::outcome(&sent)
+    };
+    let once = answer::notice_key(&enquiry.fingerprint);
     if let Some(earlier) = answer::standing(&once)? {
-        return Ok(answer::outcome(&earlier));
+        // Without its text, the customer has been forgotten, and must stay so.
+        return Ok(if earlier.text.is_some() { escalated(earlier) } else { answer::outcome(&earlier) });
     }
     // The bounce of a notice quotes that notice, and would be escalated in its turn.
     if let Some(reason) = enquiry.automated {
         return Ok(answer::skipped(reason));
     }
     if let Some(reason) = caps::exceeded("notice", &enquiry)? {
+        record(Notice::StoppedBecause(reason.clone()))?;
         return Ok(answer::skipped(&reason));
     }
 
@@ -48,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         ..SendOptions::once(once)
     };
     let mail = json!({"account_name": enquiry.inbox.account_name, "to": [manager], "subject": subject, "text": notice});
-    Ok(answer::outcome(&answer::send(&mail, &options)?))
+    Ok(escalated(answer::send(&mail, &options)?))
 }
 
 fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {
@@ -59,7 +79,7 @@ fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {
          From: {sender}\n{reply_to}Subject: {subject}\nReceived: {}\nCategory: {kind}\nCase: {}\nEarlier mails: {}\n\n\
          The customer wrote:\n\n{}",
         enquiry.business.local_time(enquiry.received),
-        history::case_number(enquiry),
+        history::case_number(&enquiry.fingerprint),
         history::earlier(enquiry)?.len(),
         body.lines().map(|line| format!("> {line}\n")).collect::<String>(),
     ))

@@ -14,8 +14,10 @@ const MAX_REASON_CHARS: usize = 500;
 pub struct Arguments {
     email_id: String,
     reason: String,
+    category: Option<String>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Value> {
-    answer::leave(&Enquiry::fetch(&arguments.email_id)?, &strings::one_line(&arguments.reason, MAX_REASON_CHARS))
+    let enquiry = Enquiry::fetch(&arguments.email_id)?.sorted_as(arguments.category);
+    answer::leave(&enquiry, &strings::one_line(&arguments.reason, MAX_REASON_CHARS))
 }

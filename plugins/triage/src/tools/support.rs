@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     answer(&enquiry, KIND, body, |writer, attached| {
         let history = history::earlier(&enquiry)?;
         let complaints: Vec<&Case> = history.iter().filter(|case| case.kind == KIND).collect();
-        let number = history::case_number(&enquiry);
+        let number = history::case_number(&enquiry.fingerprint);
         let facts = json!({"case": number, "earlierCases": complaints.len()});
         let written = match given {
             Some(reply) => reply,
@@ -86,7 +86,7 @@ fn ask_model(
         enquiry.business.name, enquiry.business.description, writer.language
     );
     let mut cases = Vec::new();
-    for case in history.iter().filter(|case| case.kind != "skipped").take(CASES_FOR_MODEL) {
+    for case in history.iter().filter(|case| case.kind != history::SKIPPED).take(CASES_FOR_MODEL) {
         let sent = mail::status(&answer::reply_key(&case.fingerprint))?.filter(|reply| reply.status == "sent");
         cases.push(json!({
             "date": case.date,

@@ -1,0 +1,4 @@
+//! What a person can ask on the desk.
+
+pub mod days;
+pub mod mails;
