@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python release bench bench-million bench-triage crash-trials soak fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python lint-desk release bench bench-desk bench-million bench-triage crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -28,11 +28,14 @@ python-plugin: ## The workflow in Python, as target/python/awaiting.wasm
 lint-python: ## mypy and ruff
 	$(MAKE) -C plugins/awaiting lint
 
+lint-desk: test-deps ## Prettier, ESLint and TypeScript on the desk's page and its tests
+	PATH="$(CURDIR)/target/tools/node/bin:$$PATH" npm --prefix desk run lint
+
 release: build-deps
 	cargo build --locked --release
 
 # These drive the release executable from the tests' build, which saves optimising everything twice.
-bench bench-triage soak: export MAILBAY_BIN ?= $(CURDIR)/target/release/mailbay
+bench bench-desk bench-triage soak: export MAILBAY_BIN ?= $(CURDIR)/target/release/mailbay
 
 bench: release ## Measure beside the fastest peer and notmuch; WRITE=1 also updates docs/performance.md
 	scripts/install-test-deps.sh --bench
@@ -40,6 +43,9 @@ bench: release ## Measure beside the fastest peer and notmuch; WRITE=1 also upda
 
 bench-million: ## The mirror at a million mails in ten accounts
 	$(MAKE) bench ONLY=million
+
+bench-desk: test-deps release ## How soon the desk opens with 100 and with 10,000 waiting mails
+	cargo test --locked --test mailbay desk::browser::opens -- --ignored --nocapture
 
 crash-trials: test-deps ## 200 sends, each killed or cut at a seeded step
 	CRASH_TRIALS=200 cargo test --locked --test mailbay outbox::crash_trials -- --nocapture

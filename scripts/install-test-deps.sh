@@ -8,6 +8,8 @@ packages=(dovecot-imapd dovecot-lmtpd dovecot-submissiond python3-venv)
 packages+=(poppler-data poppler-utils)
 # Reads the answers to invitations, as an organizer would.
 packages+=(python3-icalendar)
+# The desk's browser, and a font for its Japanese mail.
+packages+=(chromium fonts-ipaexfont-gothic)
 # What Cyrus needs from the system.
 packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
 if [ "${1:-}" = --bench ]; then
@@ -64,6 +66,12 @@ install_node_package() {
     echo "$package" >"$folder/installed"
 }
 
+install_desk_packages() {
+    cmp -s desk/package-lock.json desk/node_modules/installed && return
+    PATH=$PWD/target/tools/node/bin:$PATH npm ci --prefix desk --no-audit --no-fund --ignore-scripts
+    cp desk/package-lock.json desk/node_modules/installed
+}
+
 # Installing Cyrus would remove Dovecot, so its programs and libraries are only unpacked.
 unpack_cyrus() (
     [ -d target/tools/cyrus ] && return
@@ -88,6 +96,7 @@ install_node
 install_node_package emulate emulate@0.12.2
 install_node_package inspector @modelcontextprotocol/inspector@2.12.0
 install_node_package conformance @modelcontextprotocol/conformance@0.2.0-alpha.12
+install_desk_packages
 unpack_cyrus
 if [ "${1:-}" = --bench ]; then
     install_node_package peer @codefuturist/email-mcp@0.2.0

@@ -28,11 +28,16 @@ export function takeToken() {
 export async function request(path, body) {
   const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
   const suggestion = "Run `mailbay desk`, or ask your assistant to open the desk.";
-  const response = await fetch(`api/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(`api/${path}`, {
+    method: body ? "POST" : "GET",
+    headers,
+    body: JSON.stringify(body),
+  }).catch(() => {
     throw new Failure({ kind: "stopped", message: "mailbay has stopped, so this page is out of date.", suggestion });
   });
   if (response.ok) return response;
-  if (response.status === 401) throw new Failure({ kind: "unauthorized", message: "This page has no key to the desk.", suggestion });
+  if (response.status === 401)
+    throw new Failure({ kind: "unauthorized", message: "This page has no key to the desk.", suggestion });
   const answer = await response.json().catch(() => ({}));
   throw new Failure(answer.error ?? { kind: "other", message: `mailbay refused the request (${response.status}).` });
 }

@@ -58,7 +58,10 @@ function route() {
   if (known) known.screen.go?.(path);
   else mounted.set(current, { root, screen: SCREENS[current].mount(root, overview, path) });
   const shown = Object.entries(SCREENS).filter(([name]) => name !== "shop" || overview?.hasShop);
-  fill(nav, shown.map(([name, { title }]) => h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, title)));
+  fill(
+    nav,
+    shown.map(([name, { title }]) => h("a", { href: `#/${name}`, "aria-current": name === current && "page" }, title)),
+  );
 }
 
 async function follow() {

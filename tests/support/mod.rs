@@ -3,6 +3,7 @@
 // Each user of this module needs only a part of it.
 #![allow(dead_code, unused_imports)]
 
+pub mod browser;
 pub mod certs;
 pub mod client;
 pub mod cyrus;
