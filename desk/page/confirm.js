@@ -11,6 +11,7 @@ import { h } from "./dom.js";
  * @returns {Promise<boolean>}
  */
 export function confirmed(question, details, yes, tone = "primary") {
+  /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { "aria-labelledby": "question" },
