@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python lint-desk release bench bench-desk bench-million bench-triage crash-trials soak fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python lint-desk desk-picture release bench bench-desk bench-million bench-triage crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -30,6 +30,9 @@ lint-python: ## mypy and ruff
 
 lint-desk: test-deps ## Prettier, ESLint and TypeScript on the desk's page and its tests
 	PATH="$(CURDIR)/target/tools/node/bin:$$PATH" npm --prefix desk run lint
+
+desk-picture: test-deps ## Take docs/desk.png from the demo
+	cargo test --locked --test mailbay desk::shop::picture -- --ignored
 
 release: build-deps
 	cargo build --locked --release
