@@ -35,6 +35,18 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Leaves children that already look the same, so that they keep the focus and are not read out again.
+ * They also keep their listeners.
+ * @param {Element} element
+ * @param {...(Child | Child[])} children
+ */
+export function fillIfChanged(element, ...children) {
+  const wanted = /** @type {Element} */ (element.cloneNode());
+  fill(wanted, ...children);
+  if (!wanted.isEqualNode(element)) element.replaceChildren(...wanted.childNodes);
+}
+
+/**
  * @template {Element} Made
  * @param {Made} element
  * @param {Attributes} attributes

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use base64::prelude::*;
 use parking_lot::Mutex;
+use regex::{Captures, Regex};
 
 use crate::decode::Mail;
 
 const START: &str = "<!doctype html><html><meta charset=\"utf-8\"><title>Mail</title>\
     <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
-    <style>html{background:#fff;color:#111;font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}img{max-width:100%}</style>";
+    <style>html{background:#fff;color:#111;font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}body{margin:12px}img{max-width:100%}</style>";
 const LOOKS: [&str; 14] = [
     "style",
     "class",
@@ -62,7 +63,11 @@ pub fn framed(html: &str, mail: &Mail) -> Framed {
             let (links, remote, shown) = &mut *noted.lock();
             match attribute {
                 "href" if value.starts_with("data:") => return None,
-                "href" => drop(links.insert(value.to_owned())),
+                // A browser may connect to a link's host as soon as the pointer is on it.
+                "href" => {
+                    links.insert(value.to_owned());
+                    return Some("about:blank".into());
+                }
                 "src" if value.starts_with("data:image/") => {}
                 // Each picture once, since a small mail could otherwise repeat a large one without end.
                 "src" if value.starts_with("cid:") => {
@@ -78,5 +83,14 @@ pub fn framed(html: &str, mail: &Mail) -> Framed {
         })
         .clean(html);
     let (links, remote_pictures, _) = std::mem::take(&mut *found.lock());
-    Framed { document: format!("{START}<body>{clean}"), links, remote_pictures }
+    Framed { document: format!("{START}<body>{}", revealed(&clean.to_string())), links, remote_pictures }
+}
+
+/// Shows by its number each character that would hide or reorder something. Those that spell emoji and words stay.
+fn revealed(html: &str) -> Cow<'_, str> {
+    static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[[\p{Default_Ignorable_Code_Point}\p{Cc}]--[\t\n\r\p{Join_Control}\x{FE0E}\x{FE0F}]]")
+            .expect("a valid pattern")
+    });
+    UNSEEN.replace_all(html, |found: &Captures| format!("[U+{:04X}]", found[0].chars().next().map_or(0, u32::from)))
 }

@@ -117,11 +117,14 @@ async fn file(State(app): State<Arc<App>>, Path((id, file)): Path<(String, Strin
 
 async fn approve(State(app): State<Arc<App>>, Path(id): Path<String>, Json(Shown { version }): Json<Shown>) -> Answer {
     let (caller, mut shown) = (service(&*app.snapshot().await).caller(), app.outbox.present(&id).await?);
+    let was_waiting = matches!(shown.status, Status::Held | Status::Failed);
     shown.state.message_id = version;
     // In a task of its own, so that a tab that closes cannot come between the claim and the delivery.
     let outbox = app.outbox.clone();
     let approve = tokio::spawn(app.outbox.before_exit(async move { outbox.approve(&caller, &shown).await }));
-    Ok(Json(row(&approve.await.map_err(Error::from)??)))
+    let mut row = row(&approve.await.map_err(Error::from)??);
+    row["wasWaiting"] = json!(was_waiting);
+    Ok(Json(row))
 }
 
 async fn reject(State(app): State<Arc<App>>, Path(id): Path<String>) -> Answer {
