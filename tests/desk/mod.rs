@@ -1,5 +1,6 @@
 //! The desk, over HTTP and in a real browser, and approval in an MCP client.
 
 mod accounts;
+mod guards;
 mod in_client;
 mod shop;
