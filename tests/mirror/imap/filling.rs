@@ -4,18 +4,18 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::*;
 
-on_each_server!(text_is_copied_but_no_large_attachment_and_nothing_is_marked_read);
+on_each_server!(text_is_copied_but_no_picture_and_nothing_is_marked_read);
 
-fn text_is_copied_but_no_large_attachment_and_nothing_is_marked_read(server: Server) {
+fn text_is_copied_but_no_picture_and_nothing_is_marked_read(server: Server) {
     let mut mailbox = Mailbox::on(server);
     let long = |end: &str| format!("{}{end}", "Many words on a line.\n".repeat(3000));
     for number in 0..20 {
         mailbox.imap.add("INBOX", &Mail::new(&format!("Small {number}")));
     }
     for mail in [
-        Mail::new("Attached").attach("list.txt", "text/plain", "nails"),
+        Mail::new("Attached").attach("nails.png", "image/png", "nails"),
         Mail::new("Medium").text(&long("spruce")),
-        Mail::new("Large").text(&long("larch")).attach("scan.pdf", "application/pdf", vec![7; 3_000_000]),
+        Mail::new("Large").text(&long("larch")).attach("photo.jpg", "image/jpeg", vec![7; 3_000_000]),
     ] {
         mailbox.imap.add("INBOX", &mail);
     }

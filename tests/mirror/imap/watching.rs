@@ -20,7 +20,7 @@ fn new_mail_shows_after_two_round_trips_and_other_changes_unasked(server: Server
     // Whatever follows the copying starts by opening a folder, and is held back.
     let before = mailbox.proxy.traffic().round_trips;
     mailbox.proxy.stall_at(ToServer, "BODY.PEEK");
-    mailbox.imap.add("INBOX", &Mail::new("New").attach("plan.pdf", "application/pdf", "%PDF"));
+    mailbox.imap.add("INBOX", &Mail::new("New").attach("plan.png", "image/png", "PNG"));
     eventually(|| mailbox.proxy.is_stalled());
     assert_eq!(mailbox.commands().rsplit("DONE\r\n").next().unwrap().matches("EXAMINE").count(), 1);
     assert!(mailbox.proxy.traffic().round_trips <= before + 1, "{}", mailbox.commands());
