@@ -166,7 +166,7 @@ fn a_plugin_is_granted_for_some_accounts_or_all_and_removed() {
             return json!(home.install_plugin_bytes(&component, "rogue.wasm"));
         }
         let seen = act(&home.serve(), "mail", "list_accounts");
-        seen.map_or(json!([]), |seen| json!(column(&seen["accounts"], "name")))
+        seen.map_or(json!([]), |seen| json!(column(&seen["accounts"], "accountName")))
     });
     assert!(!home.path().join("plugins/rogue.wasm").exists());
 }
