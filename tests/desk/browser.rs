@@ -28,7 +28,11 @@ impl Office {
     }
 
     fn queue(&self, subject: &str) -> Value {
-        let letter = json!({"to": [BOB], "subject": subject, "text": format!("The text of {subject}")});
+        self.send(json!({"to": [BOB], "subject": subject, "text": format!("The text of {subject}")}))
+    }
+
+    fn send(&self, mut letter: Value) -> Value {
+        letter["account_name"] = json!("ANN");
         self.home.call("send_email", letter).unwrap()
     }
 
@@ -67,13 +71,13 @@ fn what_a_person_edits_and_approves_is_what_arrives() {
     let asked = office.receive(&Mail::new("Teapot").from(BOB).to(ANN).text("Is the blue teapot in stock?"));
     let prices = json!([{"filename": "prices.txt", "content_base64": "VGVhcG90OiAzMA=="}]);
     let reply = json!({"reply_to_id": asked, "text": "No.", "bcc": ["di@mail.test"], "attachments": prices});
-    office.home.call("send_email", reply).unwrap();
+    office.send(reply);
     for subject in ["Unwanted", "Cut off", "First", "Second"] {
         office.queue(subject);
     }
     let news = Mail::new("News").from("news@shop.test").to(ANN).header("List-Unsubscribe", &format!("<{list}/leave>"));
     let news = office.receive(&news.header("List-Unsubscribe-Post", "List-Unsubscribe=One-Click"));
-    office.home.call("unsubscribe", json!({"email_id": news})).unwrap();
+    office.home.call("unsubscribe", json!({"account_name": "ANN", "email_id": news})).unwrap();
 
     Desk::start(&office.home).play_with("deciding", json!({}), |request| match request["queue"].as_str() {
         Some(subject) => office.queue(subject),
@@ -150,7 +154,7 @@ fn a_hostile_mail_stays_in_its_frame_and_no_page_frames_the_desk() {
         "html": html,
         "attachments": [{"filename": "<i id=planted>.txt", "content_base64": "SGk="}],
     });
-    office.home.call("send_email", reply).unwrap();
+    office.send(reply);
     Desk::start(&office.home).play("hostile", json!({"remote": remote, "framer": framer}));
     assert_eq!(connections.load(Ordering::SeqCst), 0);
 }

@@ -173,6 +173,7 @@ export class Detail {
         button("It was sent", () => this.#resolve(true)),
         button("It was not sent", () => this.#resolve(false)),
       ],
+      this.#isStale && h("span", { class: "hint" }, "It has changed: see above."),
       this.#isBusy && h("span", { class: "hint", role: "status" }, "One moment…"),
     );
   }
@@ -187,8 +188,10 @@ export class Detail {
     this.#showActions();
     try {
       const outcome = await step(this.#shown);
-      if (!isFinished(outcome.row)) this.#show(await fetchMail(this.id));
-      await this.#around.onChange(this.id, outcome, isFinished(outcome.row));
+      const isDone = isFinished(outcome.row);
+      if (isDone) this.#editor = this.#shown = undefined;
+      else this.#show(await fetchMail(this.id));
+      this.#around.onChange(this.id, outcome, isDone);
     } catch (error) {
       fill(this.#problem, failed(error));
     }
