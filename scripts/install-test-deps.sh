@@ -87,6 +87,7 @@ install_node
 # Later versions under this name are an unrelated program.
 install_node_package emulate emulate@0.12.2
 install_node_package inspector @modelcontextprotocol/inspector@2.12.0
+install_node_package sdk @modelcontextprotocol/client@2.3.1
 install_node_package conformance @modelcontextprotocol/conformance@0.2.0-alpha.12
 unpack_cyrus
 if [ "${1:-}" = --bench ]; then

@@ -3,8 +3,14 @@
 use crate::error::Error;
 
 const READ_ONLY: &str = "MAILBAY_READ_ONLY";
-pub const GUARDS: [&str; 5] =
-    ["SEND_REAL_EMAILS", READ_ONLY, "MAILBAY_ALLOWED_RECIPIENTS", "MAILBAY_SENDS_PER_HOUR", "MAILBAY_DISABLED_PLUGINS"];
+pub const GUARDS: [&str; 6] = [
+    "SEND_REAL_EMAILS",
+    READ_ONLY,
+    "MAILBAY_ALLOWED_RECIPIENTS",
+    "MAILBAY_SENDS_PER_HOUR",
+    "MAILBAY_DISABLED_PLUGINS",
+    "MAILBAY_APPROVE_IN_CLIENT",
+];
 const MAX_SLIPS: usize = 3;
 
 #[derive(Clone, PartialEq)]

@@ -43,6 +43,7 @@ pub struct Settings {
     pub use_gmail: Option<bool>,
     pub send_real_emails: bool,
     pub alert_manager: bool,
+    pub approve_in_client: bool,
     pub allowed_recipients: Vec<String>,
     pub sends_per_hour: u32,
     /// Where a one-click request may go although they are not public.
@@ -88,6 +89,7 @@ impl Settings {
             use_gmail: variables.flag("USE_GMAIL")?,
             send_real_emails: variables.flag("SEND_REAL_EMAILS")?.unwrap_or(false),
             alert_manager: variables.flag("MAILBAY_ALERT_MANAGER")?.unwrap_or(false),
+            approve_in_client: variables.flag("MAILBAY_APPROVE_IN_CLIENT")?.unwrap_or(false),
             allowed_recipients: allowed_recipients.iter().map(|rule| with_ascii_domain(rule)).collect(),
             sends_per_hour: variables.parsed("MAILBAY_SENDS_PER_HOUR", "a whole number")?.unwrap_or(100),
             unsubscribe_origins: variables

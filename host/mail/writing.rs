@@ -1,5 +1,6 @@
 //! Sending, which always goes through the outbox, and drafts.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -43,6 +44,13 @@ impl Service {
             error.message.push_str(&format!(" Before this, outbox item {id} had become `{status}`."));
         }
         error
+    }
+
+    /// The outbox items that this call's sends have left held, each once.
+    pub fn held_so_far(&self) -> Vec<String> {
+        let (sends, mut seen) = (self.sends.lock(), HashSet::new());
+        let held = sends.iter().filter(|send| send["status"] == "held").filter_map(|send| send["outboxId"].as_str());
+        held.filter(|id| seen.insert(*id)).map(Into::into).collect()
     }
 
     async fn submit(

@@ -1,5 +1,6 @@
 //! The MCP server, in every revision of the protocol. Only this module and `agent` know rmcp.
 
+mod approval;
 mod documents;
 pub mod http;
 mod incoming;
@@ -8,6 +9,7 @@ mod server;
 mod stdio;
 
 pub use server::Server;
+use server::client_name;
 pub use stdio::serve_stdio;
 
 /// Room for a mail of the largest size that providers take, in base64.

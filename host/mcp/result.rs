@@ -1,7 +1,7 @@
 //! Puts a tool's outcome in a form and a size that every client takes.
 
 use base64::prelude::*;
-use rmcp::model::{CallToolResult, ContentBlock};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::json;
 
@@ -11,11 +11,23 @@ use crate::tools::Output;
 /// Claude Desktop refuses a result over 1 MB. The rest of that is for the message around it.
 const MAX_RESULT_BYTES: usize = 999_000;
 
+/// A call that has run.
+pub struct Finished {
+    pub tool: String,
+    pub only_reads: bool,
+    pub outcome: Result<Output>,
+}
+
+impl From<Finished> for CallToolResponse {
+    fn from(Finished { tool, only_reads, outcome }: Finished) -> Self {
+        let result = outcome.and_then(|output| success(output).ok_or_else(|| too_large(&tool, only_reads)));
+        result.unwrap_or_else(|error| failure(&error)).into()
+    }
+}
+
 /// Our error codes travel inside the result, because MCP reserves them.
-pub fn tool_result(tool: &str, only_reads: bool, outcome: Result<Output>) -> CallToolResult {
-    outcome
-        .and_then(|output| success(output).ok_or_else(|| too_large(tool, only_reads)))
-        .unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(json!({ "error": error }).to_string())]))
+pub fn failure(error: &Error) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(json!({ "error": error }).to_string())])
 }
 
 fn success(Output { result, picture }: Output) -> Option<CallToolResult> {

@@ -12,8 +12,9 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::approval::{self, Approvals};
 use super::documents;
-use super::result::tool_result;
+use super::result::{Finished, failure};
 use crate::abi::note;
 use crate::app::App;
 use crate::desk::OnDemand;
@@ -36,6 +37,8 @@ type Paging = Option<PaginatedRequestParams>;
 pub struct Server {
     app: Arc<App>,
     desk: Arc<OnDemand>,
+    /// Only over stdio. Over HTTP, any program that reaches the port could answer for the user.
+    approvals: Option<Arc<Approvals>>,
     /// For a client of the handshake era. It ends when that client's session does.
     notifier: Arc<std::sync::OnceLock<AbortOnDropHandle<()>>>,
 }
@@ -43,7 +46,12 @@ pub struct Server {
 impl Server {
     /// One for each client.
     pub fn new(app: Arc<App>, desk: Arc<OnDemand>) -> Self {
-        Self { app, desk, notifier: Arc::default() }
+        Self { app, desk, approvals: None, notifier: Arc::default() }
+    }
+
+    #[must_use]
+    pub(super) fn with_approvals(self) -> Self {
+        Self { approvals: Some(Arc::new(Approvals::new(self.app.clone()))), ..self }
     }
 }
 
@@ -66,12 +74,21 @@ impl ServerHandler for Server {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let (name, arguments) = (request.name.into_owned(), request.arguments.unwrap_or_default());
+        if approval::brings_answers(&request) {
+            let resumed = match &self.approvals {
+                Some(approvals) => approvals.resume(&context, request).await,
+                None => Err(approval::no_such_question()),
+            };
+            return Ok(resumed.map_or_else(|error| failure(&error).into(), Into::into));
+        }
+        let name = request.name.to_string();
         let snapshot =
             if name == "get_attachment" { self.app.settled_snapshot().await } else { self.app.snapshot().await };
-        let client = context.client_info().map(|client| note(first_chars(&client.name, 60))).unwrap_or_default();
-        let mut service = snapshot.service().requested_by(format!("MCP client {client}").trim_end().into());
+        let mut service = snapshot.service().requested_by(client_name(&context));
         service.desk = Some(self.desk.clone());
+        let approvals = self.approvals.as_ref().filter(|_| Approvals::may_ask(&context, &service));
+        let asking = approvals.map(|approvals| (approvals, service.clone(), request.clone()));
+        let arguments = request.arguments.unwrap_or_default();
         let (only_reads, outbox, tool) = (snapshot.toolbox().only_reads(&name), snapshot.outbox.clone(), name.clone());
         let call = async move {
             let started = Instant::now();
@@ -88,7 +105,11 @@ impl ServerHandler for Server {
         };
         let outcome = outcome.unwrap_or_else(|panic| Ok(Err(panic.into())));
         let outcome = outcome.map_err(|unknown: Error| ErrorData::invalid_params(unknown.to_string(), None))?;
-        Ok(tool_result(&tool, only_reads, outcome).into())
+        let call = Finished { tool, only_reads, outcome };
+        Ok(match asking {
+            Some((approvals, service, request)) => approvals.ask(&context, &service, request, call).await,
+            None => call.into(),
+        })
     }
 
     async fn list_resources(&self, _: Paging, _: Context) -> Result<ListResourcesResult, ErrorData> {
@@ -148,6 +169,12 @@ impl ServerHandler for Server {
             () = context.cancelled() => Ok(()),
         }
     }
+}
+
+/// As the audit trail names it.
+pub(super) fn client_name(context: &Context) -> String {
+    let client = context.client_info().map(|client| note(first_chars(&client.name, 60))).unwrap_or_default();
+    format!("MCP client {client}").trim_end().into()
 }
 
 fn tool(Definition { name, description, schema, hints }: Definition) -> Tool {

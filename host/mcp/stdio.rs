@@ -23,7 +23,8 @@ type Line = Result<ClientJsonRpcMessage, Box<Refusal>>;
 
 /// Serves until the client closes stdin, or until `stop`.
 pub async fn serve_stdio(app: Arc<App>, stop: &CancellationToken) -> Result<()> {
-    match Server::new(app.clone(), OnDemand::new(app)).serve_with_ct(Stdio::open()?, stop.child_token()).await {
+    let server = Server::new(app.clone(), OnDemand::new(app)).with_approvals();
+    match server.serve_with_ct(Stdio::open()?, stop.child_token()).await {
         Ok(session) => Ok(session.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => Ok(()),
         Err(_) => Err(Error::other("The client's first message opens no MCP session.")

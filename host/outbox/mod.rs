@@ -10,6 +10,7 @@
 //! it is done, by which other processes tell a live sender from a dead one.
 
 mod decisions;
+mod declining;
 mod delivery;
 mod editing;
 mod follow_up;
@@ -21,6 +22,7 @@ mod opened;
 mod people;
 mod results;
 mod series;
+mod shown;
 mod steps;
 mod submission;
 mod unsubscribing;
@@ -32,6 +34,7 @@ use std::sync::atomic::AtomicI64;
 
 pub use editing::Edit;
 pub use opened::Opened;
+pub use shown::{Html, one_line};
 pub use submission::{Identity, NewMail};
 use tokio_util::task::TaskTracker;
 pub use unsubscribing::ListKeys;
