@@ -35,6 +35,11 @@ impl<'a> Candidate<'a> {
         Ok(Self { keys: Keys::of_account(manifest, &name), name, manifest, app, snapshot, changes: BTreeMap::new() })
     }
 
+    pub fn existing(app: &'a App, snapshot: &'a Snapshot, name: &str) -> Result<Self> {
+        let account = snapshot.accounts.named(name)?;
+        Self::new(app, snapshot, &account.kind, &account.name)
+    }
+
     pub fn set(&mut self, key: &str, value: impl Into<SecretString>) -> Result<()> {
         if !self.keys.all().any(|known| known == key) {
             let likely = nearest(key, self.keys.all()).unwrap_or_default();
@@ -47,6 +52,11 @@ impl<'a> Candidate<'a> {
 
     pub fn unset(&mut self, key: &str) {
         self.changes.insert(key.into(), None);
+    }
+
+    /// Saving then removes the account.
+    pub fn unset_all(&mut self) {
+        self.changes = self.keys.all().map(|key| (key.into(), None)).collect();
     }
 
     /// Whether the key is set, usable or not. A default does not count.
@@ -77,6 +87,13 @@ impl<'a> Candidate<'a> {
         account.problem().map_or(Ok(account), Err)
     }
 
+    /// Where a secret is about to go, and as whose. Each has a label.
+    pub fn destinations(&self) -> Result<Vec<(&'static str, String)>> {
+        let account = self.account()?;
+        let user = account.config.get("USER").map(|user| ("User", user.to_owned()));
+        Ok(account.provider()?.destinations()?.into_iter().chain(user).collect())
+    }
+
     /// Logs in, and gives the mailbox's address if the server tells it.
     pub async fn test(&self) -> Result<Option<String>> {
         Ok(self.account()?.provider()?.check(self.snapshot.service().deadline).await?.address)
@@ -87,7 +104,7 @@ impl<'a> Candidate<'a> {
         self.account()?.provider()?.check_smtp(self.snapshot.service().fan_out_deadline()).await
     }
 
-    /// Every change of an account replaces or removes its login, so what is kept of the old one goes too.
+    /// If the login is replaced or removed, what is kept of the old one goes too.
     pub async fn save(self) -> Result<()> {
         let (settings, algorithm) = (&self.snapshot.settings, self.snapshot.settings.algorithm()?);
         let line = |(key, value): (&str, &SecretString)| match self.keys.spellings(key) {
@@ -101,7 +118,9 @@ impl<'a> Candidate<'a> {
         edit.apply(&settings.env_file, &settings.home)?;
 
         let [variable, _] = self.keys.spellings("REFRESH_TOKEN");
-        if let Ok(Some(old)) = settings.variables.secret(&variable) {
+        if self.changes.contains_key("REFRESH_TOKEN")
+            && let Ok(Some(old)) = settings.variables.secret(&variable)
+        {
             self.snapshot.keyring.forget_renewal(&old).await;
         }
         Ok(())

@@ -7,6 +7,8 @@ pub struct Preset {
     pub provider: &'static str,
     /// What the user should know before giving a password.
     pub note: &'static str,
+    /// The same for the desk, where `note` names a flag.
+    desk_note: Option<&'static str>,
     /// Only a browser sign-in will do, although the provider also takes passwords.
     pub needs_oauth: bool,
     /// The settings that a browser sign-in needs there.
@@ -22,6 +24,7 @@ const IMAP: Preset = Preset {
     name: "",
     provider: "imap",
     note: "",
+    desk_note: None,
     needs_oauth: false,
     sign_in: &[],
     settings: &[],
@@ -34,6 +37,10 @@ pub const GMAIL: Preset = Preset {
     provider: "gmail",
     note: "You need an OAuth client of your own from Google Cloud; docs/accounts.md has the steps. \
            To use an app password instead, pass --provider imap.",
+    desk_note: Some(
+        "You need an OAuth client of your own from Google Cloud; docs/accounts.md has the steps. \
+         To use an app password instead, go back and choose IMAP as the kind of account.",
+    ),
     domains: &["gmail.com", "googlemail.com"],
     exchangers: &["google.com", "googlemail.com"],
     ..IMAP
@@ -68,6 +75,7 @@ const PRESETS: &[Preset] = &[
         name: "Gmail over IMAP",
         provider: "imap",
         note: "Use an app password from https://myaccount.google.com/apppasswords.",
+        desk_note: None,
         settings: &[("HOST", "imap.gmail.com"), ("SMTP_HOST", "smtp.gmail.com")],
         sign_in: &[
             ("AUTH_URL", "https://accounts.google.com/o/oauth2/v2/auth"),
@@ -117,6 +125,7 @@ const PRESETS: &[Preset] = &[
         name: "Fastmail over JMAP",
         provider: "jmap",
         note: "Use an API token from Settings > Privacy & Security, and pass --secret TOKEN.",
+        desk_note: Some("Use an API token from Settings > Privacy & Security."),
         settings: &[
             ("URL", "https://api.fastmail.com/jmap/session"),
             ("EXTRA_ORIGINS", "https://*.api.fastmail.com,https://*.fastmailusercontent.com"),
@@ -134,6 +143,10 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "Proton Mail Bridge",
         note: "Bridge must be running. Use the password that it shows, and give its certificate with --cert-sha256.",
+        desk_note: Some(
+            "Bridge must be running. Use the password that it shows, and give its certificate's fingerprint among the \
+             servers' settings.",
+        ),
         settings: &[
             ("HOST", "127.0.0.1"),
             ("PORT", "1143"),
@@ -155,6 +168,10 @@ const PRESETS: &[Preset] = &[
 ];
 
 impl Preset {
+    pub fn note_for_desk(&self) -> &'static str {
+        self.desk_note.unwrap_or(self.note)
+    }
+
     pub fn for_domain(domain: &str, provider: Option<&str>) -> Option<&'static Self> {
         Self::of(provider).find(|preset| preset.domains.contains(&domain))
     }

@@ -11,6 +11,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 use url::form_urlencoded;
 
+use super::Front;
 use crate::error::{Error, Kind, Result};
 use crate::net::microsoft_refusal;
 
@@ -19,20 +20,30 @@ const PAGE_TIME: Duration = Duration::from_secs(1);
 const NOT_OURS: &str = "That address does not belong to this sign-in.";
 
 /// Gives the authorization code. Anything that lacks `state` is not from our consent page, and is turned away.
-pub async fn receive(listener: TcpListener, state: &str) -> Result<String> {
+pub async fn receive(listener: TcpListener, state: &str, front: Front) -> Result<String> {
     let (sender, mut outcomes) = unbounded_channel();
     let (pasted, pasted_state, state) = (sender.clone(), state.to_owned(), state.to_owned());
-    // A thread of its own, since a read of stdin cannot be cancelled and must not keep the process alive.
-    std::thread::spawn(move || read_pasted(&pasted_state, &pasted));
+    // Under the desk, stdin may be an MCP client's.
+    if front == Front::Terminal {
+        // A thread of its own, since a read of stdin cannot be cancelled and must not keep the process alive.
+        std::thread::spawn(move || read_pasted(&pasted_state, &pasted));
+    }
 
     let page = move |uri: Uri| async move {
         let Some(outcome) = outcome(uri.query().unwrap_or_default(), &state) else {
             return (StatusCode::BAD_REQUEST, NOT_OURS);
         };
         sender.send(outcome).ok();
-        (StatusCode::OK, "You can close this tab. The terminal tells how it went.")
+        (
+            StatusCode::OK,
+            front.says(
+                "You can close this tab. The terminal tells how it went.",
+                "You can close this tab. The desk tells how it went.",
+            ),
+        )
     };
     let stop = CancellationToken::new();
+    let _stop_if_given_up = stop.clone().drop_guard();
     let server = axum::serve(listener, Router::new().fallback(page));
     let server = tokio::spawn(server.with_graceful_shutdown(stop.clone().cancelled_owned()).into_future());
     let outcome = tokio::time::timeout(PATIENCE, outcomes.recv()).await.ok().flatten();

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use tokio::net::TcpListener;
 use url::Url;
 
-use super::{presets, redirect};
+use super::{Front, presets, redirect};
 use crate::config::PluginConfig;
 use crate::error::{Error, Kind, Result};
 use crate::net::{TokenEndpoint, secure_url};
@@ -24,6 +24,7 @@ pub struct SignIn<'a> {
     pub address: Option<&'a str>,
     /// Zero for any free port.
     pub port: u16,
+    pub front: Front,
 }
 
 impl SignIn<'_> {
@@ -43,7 +44,7 @@ impl SignIn<'_> {
         let (url, state) = extras.fold(request, |request, (name, value)| request.add_extra_param(name, value)).url();
         show(&url);
 
-        let code = AuthorizationCode::new(redirect::receive(listener, state.secret()).await?);
+        let code = AuthorizationCode::new(redirect::receive(listener, state.secret(), self.front).await?);
         let reply = client.exchange_code(code).set_pkce_verifier(verifier).request_async(&endpoint).await;
         let expired = "The code from the browser has expired or was used before. Sign in again.";
         self.refresh_token(&reply.map_err(|error| TokenEndpoint::failure(error, expired))?)
@@ -60,8 +61,10 @@ impl SignIn<'_> {
                 .suggest("Sign in again, and tick every box on the consent page."));
         }
         reply.refresh_token().map(|token| token.secret().as_str().into()).ok_or_else(|| {
-            Error::new(Kind::Auth, "The server gave no refresh token, so the sign-in would not last.")
-                .suggest("Add offline_access to the scopes, with --scope.")
+            Error::new(Kind::Auth, "The server gave no refresh token, so the sign-in would not last.").suggest(
+                self.front
+                    .says("Add offline_access to the scopes, with --scope.", "Add offline_access to OAUTH_SCOPES."),
+            )
         })
     }
 }
@@ -86,14 +89,18 @@ pub struct ClientFile {
 impl ClientFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|error| Error::file("read", path, error))?;
-        let file: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).unwrap_or_default();
+        Self::parse(&bytes, &path.display().to_string())
+    }
+
+    pub fn parse(bytes: &[u8], file_name: &str) -> Result<Self> {
+        let file: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).unwrap_or_default();
         Self::deserialize(&file["installed"]).map_err(|_| {
             let kind = match file["type"].as_str() {
                 _ if file["web"].is_object() => "is for a web application",
                 Some("service_account") => "is a service account's key",
                 _ => "holds no OAuth client",
             };
-            Error::invalid(format!("{} {kind}.", path.display()))
+            Error::invalid(format!("{file_name} {kind}."))
                 .suggest("In Google Cloud, create an OAuth client of the type Desktop app, and download its JSON.")
         })
     }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::advice::with_flags;
-use super::credentials::{Credentials, Method};
+use super::credentials::Credentials;
 use super::{ask, mirror, save, show_servers, terminal};
 use crate::app::{App, Snapshot};
 use crate::error::{Error, Result};
-use crate::onboarding::{Address, Candidate, Found, GMAIL, Preset, discover};
+use crate::onboarding::{self, Address, Candidate, Front, Wish};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -74,50 +74,33 @@ struct Servers {
 pub async fn run(app: &App, snapshot: &Snapshot, arguments: Arguments) -> Result<()> {
     let address =
         Address::parse(&arguments.address.clone().map_or_else(|| ask("The mail address", "it after `add`"), Ok)?)?;
-    let given = arguments.servers.settings()?;
     let provider = arguments.provider.as_deref().map(str::to_lowercase);
-    let found = match (given.get("HOST"), provider.as_deref()) {
-        (Some(host), None | Some("imap")) => Preset::for_imap_host(host).map(|preset| Found::preset(preset, "")),
-        (_, Some(provider)) if given.contains_key("URL") => {
-            Preset::for_url(&given["URL"], provider).map(|preset| Found::preset(preset, ""))
-        }
-        (None, None) if arguments.credentials.names_google_client() => Some(Found::preset(&GMAIL, "")),
-        (_, provider) => discover(&address, provider, &snapshot.settings.variables).await?,
-    };
-    let provider = provider.as_deref().or(found.as_ref().map(|found| found.provider)).unwrap_or("imap");
+    let wish = Wish { address, provider, name: arguments.name, settings: arguments.servers.settings()? };
+    let found = wish.find(arguments.credentials.names_google_client(), snapshot).await?;
     let preset = found.as_ref().and_then(|found| found.preset);
-    let name = arguments.name.clone().unwrap_or_else(|| free_name(&address, preset.is_some(), snapshot));
-    let mut candidate = Candidate::new(app, snapshot, provider, name.trim())?;
-    check_name(&candidate, snapshot, "another --name")?;
+    let mut candidate = wish.candidate(app, snapshot, found.as_ref(), Front::Terminal)?;
 
     match &found {
         Some(found) => terminal::print(format!("Found {}.", found.source)),
-        None if provider == "imap" && !given.contains_key("HOST") => terminal::print(format!(
+        None if candidate.manifest.name == "imap" && !wish.settings.contains_key("HOST") => terminal::print(format!(
             "{} does not say where its servers are, or could not be asked. Its host's help pages do; at Xserver it is \
              svNNNN.xserver.jp.",
-            address.domain
+            wish.address.domain
         )),
         None => {}
     }
     preset.inspect(|preset| terminal::print(preset.note));
-    let mut settings = found.as_ref().map(|found| found.settings.clone()).unwrap_or_default();
-    // The security that was found holds only for the port that was found.
-    for (port, security) in [("PORT", "SECURITY"), ("SMTP_PORT", "SMTP_SECURITY")] {
-        if given.contains_key(port) {
-            settings.remove(security);
-        }
-    }
-    settings.extend(given);
-    fill(&mut candidate, settings, &address)?;
+    wish.fill(&mut candidate, &wish.settings_over(found.as_ref()), Front::Terminal)?;
     arguments.mirror.take_flags(&mut candidate, snapshot)?;
-    let method = arguments.credentials.prepare(&mut candidate, preset.is_some_and(|preset| preset.needs_oauth))?;
-    ask_for_the_rest(&mut candidate, &method, &address)?;
+    let method = arguments.credentials.prepare(&mut candidate, preset)?;
+    for (key, description) in wish.complete(&mut candidate, &method)? {
+        let flag = if key == "HOST" { "--host".into() } else { format!("--set {key}=VALUE") };
+        candidate.set(key, ask(description, &flag)?)?;
+    }
     set_sender_name(&mut candidate, arguments.sender_name.as_deref())?;
 
     let tested = async {
-        if arguments.name.is_none() {
-            refuse_twin(&candidate, snapshot)?;
-        }
+        wish.refuse_twin(&candidate, snapshot, Front::Terminal)?;
         show_servers(&candidate)?;
         if found.is_some_and(|found| found.was_looked_up) {
             terminal::confirm("Log in there?", arguments.yes)?;
@@ -147,7 +130,7 @@ fn next_step(snapshot: &Snapshot) -> String {
 
 /// The one question that may go unanswered.
 fn set_sender_name(candidate: &mut Candidate, given: Option<&str>) -> Result<()> {
-    let name = match given {
+    let name: String = match given {
         Some(name) => name.into(),
         None if candidate.has("SENDER_NAME") || !terminal::is_interactive() => return Ok(()),
         None => dialoguer::Input::<String>::new()
@@ -155,11 +138,7 @@ fn set_sender_name(candidate: &mut Candidate, given: Option<&str>) -> Result<()>
             .allow_empty(true)
             .interact_text()?,
     };
-    match name.trim() {
-        "" => Ok(()),
-        name if name.contains(char::is_control) => Err(Error::invalid("A sender name must be one line of text.")),
-        name => candidate.set("SENDER_NAME", name),
-    }
+    onboarding::set_sender_name(candidate, &name)
 }
 
 impl Servers {
@@ -183,70 +162,4 @@ impl Servers {
         });
         others.chain(named.into_iter().filter_map(|(key, value)| Some(Ok((key.into(), value?))))).collect()
     }
-}
-
-fn fill(candidate: &mut Candidate, settings: BTreeMap<String, String>, address: &Address) -> Result<()> {
-    candidate.set("ADDRESS", address.whole.as_str())?;
-    for (key, value) in settings {
-        if candidate.keys.is_secret(&key) {
-            return Err(Error::invalid(format!("{key} is a secret, and other programs can read a command line."))
-                .suggest(format!("Pass --secret {key}, and give it at the prompt or on stdin.")));
-        }
-        candidate.set(&key, value)?;
-    }
-    for (key, value) in [("ALIASES", "auto"), ("QUOTE_REPLIES", "true")] {
-        if !candidate.has(key) && candidate.manifest.settings.iter().all(|setting| setting.key != key) {
-            candidate.set(key, value)?;
-        }
-    }
-    Ok(())
-}
-
-fn ask_for_the_rest(candidate: &mut Candidate, method: &Method, address: &Address) -> Result<()> {
-    for setting in &candidate.manifest.settings {
-        let key = setting.key.as_str();
-        if candidate.has(key) || candidate.keys.is_secret(key) || setting.default.is_some() {
-            continue;
-        }
-        if key == "USER" && (setting.required || method.uses_password()) {
-            candidate.set(key, address.whole.as_str())?;
-        } else if setting.required {
-            let flag = if key == "HOST" { "--host".into() } else { format!("--set {key}=VALUE") };
-            candidate.set(key, ask(&setting.description, &flag)?)?;
-        }
-    }
-    Ok(())
-}
-
-/// `another` completes "Pass …".
-pub fn check_name(candidate: &Candidate, snapshot: &Snapshot, another: &str) -> Result<()> {
-    let name = &candidate.name;
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    if !name.split('_').all(is_word) || name == "ALL" || candidate.keys.is_ambiguous {
-        return Err(Error::invalid(format!("{name:?} cannot name an account.")).suggest(format!(
-            "Pass {another}, of letters, digits and underscores, that is not ALL and does not end like a key."
-        )));
-    }
-    if snapshot.accounts.names().contains(&name.to_uppercase().as_str()) {
-        return Err(Error::invalid(format!("There is already an account named {name}."))
-            .suggest(format!("Pass {another}. To log in to that one anew, run `mailbay account login {name}`.")));
-    }
-    Ok(())
-}
-
-/// The same mailbox under two names would show each mail twice.
-fn refuse_twin(candidate: &Candidate, snapshot: &Snapshot) -> Result<()> {
-    let mailbox = candidate.account()?.key;
-    let Some(twin) = snapshot.accounts.iter().find(|account| account.key == mailbox) else { return Ok(()) };
-    Err(Error::invalid(format!("This mailbox is already the account {}.", twin.name))
-        .suggest(format!("Run `mailbay account login {}` to log in anew, or pass --name to add it twice.", twin.name)))
-}
-
-/// At a large service the local part tells accounts apart; elsewhere the domain does.
-fn free_name(address: &Address, is_at_service: bool, snapshot: &Snapshot) -> String {
-    let words = if is_at_service { &address.local_part } else { address.domain.split('.').next().unwrap_or_default() };
-    let stem: String = words.to_uppercase().chars().filter(char::is_ascii_alphanumeric).collect();
-    let stem = if stem.is_empty() { "MAIL" } else { &stem };
-    let mut names = std::iter::once(stem.into()).chain((2..).map(|number| format!("{stem}{number}")));
-    names.find(|name| name != "ALL" && !snapshot.accounts.names().contains(&name.as_str())).unwrap_or_default()
 }

@@ -14,7 +14,7 @@ use super::{Context, terminal};
 use crate::accounts::Account;
 use crate::app::{App, Snapshot};
 use crate::error::{Error, Result};
-use crate::onboarding::Candidate;
+use crate::onboarding::{self, Candidate};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -62,7 +62,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
         Command::Add(arguments) => add::run(&app, &snapshot, *arguments).await?,
         Command::List { json } => list(&snapshot, json),
         Command::Login { name, credentials, yes } => {
-            log_in(existing(&app, &snapshot, &name)?, &snapshot, &credentials, yes).await?
+            log_in(Candidate::existing(&app, &snapshot, &name)?, &snapshot, &credentials, yes).await?
         }
         Command::Rename { old, new } => rename::run(&app, &snapshot, &old, &new)?,
         Command::Remove { name, yes } => remove(&app, &snapshot, &name, yes).await?,
@@ -104,31 +104,23 @@ async fn log_in(
     credentials: &Credentials,
     any_address: bool,
 ) -> Result<()> {
-    let method = credentials.prepare(&mut candidate, false)?;
+    let method = credentials.prepare(&mut candidate, None)?;
     show_servers(&candidate)?;
     credentials.obtain(method, &mut candidate, snapshot, any_address).await?;
     save(candidate, snapshot, "Saved the new login of").await
 }
 
 async fn remove(app: &App, snapshot: &Snapshot, name: &str, yes: bool) -> Result<()> {
-    let (account, mut candidate) = (snapshot.accounts.named(name)?, existing(app, snapshot, name)?);
-    let keys: Vec<_> = candidate.keys.all().map(String::from).collect();
-    keys.iter().for_each(|key| candidate.unset(key));
+    let (account, mut candidate) = (snapshot.accounts.named(name)?, Candidate::existing(app, snapshot, name)?);
+    candidate.unset_all();
     terminal::confirm(&format!("Remove the account {}?", candidate.name), yes)?;
     save(candidate, snapshot, "Removed").await?;
-    mirror::erase(&account, snapshot).await
-}
-
-fn existing<'a>(app: &'a App, snapshot: &'a Snapshot, name: &str) -> Result<Candidate<'a>> {
-    let account = snapshot.accounts.named(name)?;
-    Candidate::new(app, snapshot, &account.kind, &account.name)
+    onboarding::mirror::erase(&account, snapshot).await
 }
 
 /// Shows where a secret is about to go.
 fn show_servers(candidate: &Candidate) -> Result<()> {
-    let account = candidate.account()?;
-    let user = account.config.get("USER").map(|user| ("User", user.to_owned()));
-    for (label, value) in account.provider()?.destinations()?.into_iter().chain(user) {
+    for (label, value) in candidate.destinations()? {
         terminal::print(format!("  {label:8}{value}"));
     }
     Ok(())

@@ -1,16 +1,15 @@
 //! `mailbay account rename`
 
-use super::add::check_name;
-use super::{existing, terminal};
+use super::terminal;
 use crate::app::{App, Snapshot};
 use crate::error::Result;
-use crate::onboarding::Candidate;
+use crate::onboarding::{Candidate, Front, check_name};
 
 /// Held mail, grants and the provider's store belong to the mailbox, so only the variables have to move.
 pub fn run(app: &App, snapshot: &Snapshot, old: &str, new: &str) -> Result<()> {
-    let (account, old) = (snapshot.accounts.named(old)?, existing(app, snapshot, old)?);
+    let (account, old) = (snapshot.accounts.named(old)?, Candidate::existing(app, snapshot, old)?);
     let new = Candidate::new(app, snapshot, &account.kind, new.trim())?;
-    check_name(&new, snapshot, "another name")?;
+    check_name(&new, snapshot, "Pass another name", Front::Terminal)?;
     old.rename(&new)?;
     terminal::print(format!("Renamed {} to {} ({}).", old.name, new.name, snapshot.settings.env_file.display()));
 
