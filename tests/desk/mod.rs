@@ -2,5 +2,6 @@
 
 mod accounts;
 mod browser;
+mod guards;
 mod in_client;
 mod shop;
