@@ -16,13 +16,11 @@ await scenario(async ({ browser }) => {
   const tabAfter = async (name) => (await Promise.all([context.waitForEvent("page"), press(name)]))[0];
   /** @param {object} content */
   const choose = (content) =>
-    page
-      .getByLabel("Google’s JSON file")
-      .setInputFiles({
-        name: "client.json",
-        mimeType: "application/json",
-        buffer: Buffer.from(JSON.stringify(content)),
-      });
+    page.getByLabel("Google’s JSON file").setInputFiles({
+      name: "client.json",
+      mimeType: "application/json",
+      buffer: Buffer.from(JSON.stringify(content)),
+    });
 
   await page.goto(address);
   await page.getByLabel("Mail address").fill("ann@gmail.test");

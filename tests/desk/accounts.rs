@@ -1,10 +1,11 @@
 //! Accounts on the desk, with every look-up sent to stand-ins on loopback.
 
 mod guards;
+mod internet;
 
+use internet::Internet;
 use serde_json::{Value, json};
 
-use crate::account::Internet;
 use crate::support::browser::Desk;
 use crate::support::gmail::{CLIENT_ID, CLIENT_SECRET, Consent, TOKEN_MARK};
 use crate::support::{Dovecot, FakeGmail, Home, Mail, PASSWORD, Security, column};

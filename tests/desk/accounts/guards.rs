@@ -4,8 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use super::read;
-use crate::account::Internet;
+use super::{Internet, read};
 use crate::support::browser::Desk;
 use crate::support::gmail::{CLIENT_ID, CLIENT_SECRET};
 use crate::support::web::{Reply, fetch};
