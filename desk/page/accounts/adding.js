@@ -75,6 +75,8 @@ export function adding(providers, done, cancel) {
   function serverStep(plan) {
     const settings = plan.fields.map((field) => setting(field, plan.settings[field.key] ?? ""));
     const usual = settings.filter((field) => field.isUsual || plan.fields.every(({ isUsual }) => !isUsual));
+    // Last, so that each server has a row of its own.
+    usual.sort((a, b) => Number(a.key === "USER") - Number(b.key === "USER"));
     const rare = settings.filter((field) => !usual.includes(field));
     const lead = plan.destinations
       ? `The servers of ${address.value}.`
@@ -119,7 +121,6 @@ export function adding(providers, done, cancel) {
       fields: [
         h("p", {}, plan.source && `Found ${plan.source}. `, `The login of ${address.value} will go here:`),
         servers(plan.destinations ?? []),
-        button("Change the servers", () => show(typing)),
         !!plan.note && h("p", { class: "notice" }, plan.note),
         ...fields,
         labelled("Your name", senderName, "As recipients see it. You can leave it empty."),
@@ -133,7 +134,7 @@ export function adding(providers, done, cancel) {
         more("More", [labelled("Account name", name, "What your assistant calls it"), ...rareFields]),
       ],
       action: "Add the account",
-      others: [button("Back", () => show(addressStep)), ...ways()],
+      others: [button("Change the servers", () => show(typing)), button("Back", () => show(addressStep)), ...ways()],
       busy: "Testing the login…",
       async run(status) {
         const { provider, settings, canBeMirrored } = plan;

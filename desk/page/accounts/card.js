@@ -67,7 +67,7 @@ function standing({ name, provider, address, host, check }) {
 }
 
 /** @param {Account} account */
-function progress({ mirror: { state, messages, waiting, attachmentsWaiting, bytes, reason }, mirrorNote }) {
+function progress({ mirror: { state, messages, waiting, attachmentsWaiting, bytes, reason }, mirrorNote, check }) {
   const size = `${Math.max(0.1, bytes / 1e6).toLocaleString([], { maximumFractionDigits: 1 })} MB`;
   const facts = [
     `${counted(messages, "mail")}, ${size}.`,
@@ -81,7 +81,7 @@ function progress({ mirror: { state, messages, waiting, attachmentsWaiting, byte
     state === "filling" &&
       h("progress", { "aria-label": "Mails copied", max: messages + waiting, value: waiting > 0 && messages }),
     h("p", { class: "hint" }, state === "off" ? off : facts.filter(Boolean).join(" ")),
-    !!reason && h("p", { class: "hint" }, withCode(reason)),
+    !!reason && !check?.error && h("p", { class: "hint" }, withCode(reason)),
   ];
 }
 

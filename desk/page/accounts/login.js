@@ -14,7 +14,7 @@ import { button, form, input, labelled, more } from "./forms.js";
  * @property {import("./forms.js").Field[]} otherSecrets
  */
 
-/** @typedef {{name: string, sendingError: {message: string, suggestion: string} | null}} Saved */
+/** @typedef {{name: string}} Saved */
 
 const BROWSER = "browser";
 const MAX_FILE_BYTES = 65536;

@@ -14,7 +14,7 @@ use super::attempts::{Attempts, Person, given_up};
 use super::editing::Editing;
 use super::fields::{field, unfilled, with_labels};
 use crate::app::App;
-use crate::desk::answer::{Answer, described};
+use crate::desk::answer::Answer;
 use crate::error::Result;
 use crate::onboarding::{Candidate, ClientFile, Front, LOGIN_SECRETS, Method, Preset, set_client};
 
@@ -103,8 +103,8 @@ pub async fn finish(editing: &Editing, mut candidate: Candidate<'_>, method: Met
         method.prove(&candidate, false).await
     };
     let proof = gives_up.run_until_cancelled(proof).await.ok_or_else(given_up)?;
-    let labelled = |error| with_labels(error, &candidate, &editing.snapshot.settings.variables);
-    let sending_error = proof.map_err(labelled)?.map(|error| described(&labelled(error)));
-    let answer = json!({ "name": candidate.name, "sendingError": sending_error });
+    // A fault in sending shows in the account's check, which follows.
+    proof.map_err(|error| with_labels(error, &candidate, &editing.snapshot.settings.variables))?;
+    let answer = json!({ "name": candidate.name });
     editing.save(candidate).await.map(|_| answer)
 }
