@@ -84,6 +84,7 @@ await scenario(async ({ open }) => {
 
   await press("Remove");
   await press("Remove the account");
+  await sees(page, "MAIL is removed.");
   await sees(page, "Add your first mail account");
   const told = (await Promise.all(answers)).join() + (await page.content());
   const sealed = /PASS_ENCRYPTED=(.*)/.exec(settings)?.[1] ?? "";
