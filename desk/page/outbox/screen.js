@@ -16,6 +16,8 @@ const PAGE = 50;
 /** @type {import("../app.js").Mount} */
 export function mount(root, overview, path) {
   let [isFinished, isReviewing, offset, total, turn] = [false, false, 0, 0, 0];
+  /** Where in the list the open mail last stood, and whether its successor is to get the focus. */
+  let [place, isGoingOn] = [0, false];
   /** The revision that the list shows. @type {number | undefined} */
   let revision;
   /** @type {Detail | undefined} */
@@ -77,7 +79,8 @@ export function mount(root, overview, path) {
 
   function showList() {
     list.show(list.rows, { base: base(), current: detail?.id, hasEdit });
-    const ticked = list.ticked.length;
+    const [ticked, found] = [list.ticked.length, list.rows.findIndex(({ id }) => id === detail?.id)];
+    if (found >= 0) place = found;
     all.checked = ticked > 0;
     all.indeterminate = ticked > 0 && ticked < list.rows.length;
     fillIfChanged(amount, ticked ? `${ticked} selected` : total > PAGE ? "Select this page" : "Select all");
@@ -87,8 +90,7 @@ export function mount(root, overview, path) {
     panes.hidden = side.hidden && !detail && !isReviewing;
   }
 
-  /** @param {number} [place] Of the mail to open, if none is open. */
-  async function load(place = 0) {
+  async function load() {
     const mine = ++turn;
     revision = overview.outboxRevision;
     try {
@@ -100,6 +102,7 @@ export function mount(root, overview, path) {
       if (!detail && !isReviewing) open(list.rows[Math.min(place, list.rows.length - 1)]?.id);
       showList();
       fillIfChanged(state, total === 0 && !detail && nothing(isFinished));
+      if (isGoingOn) goOn();
       await detail?.check(list.rows.find(({ id }) => id === detail?.id));
     } catch (error) {
       revision = undefined;
@@ -123,18 +126,21 @@ export function mount(root, overview, path) {
   }
 
   /** @type {import("./detail.js").Surroundings["onChange"]} */
-  async function onChange(id, outcome, isDone) {
+  function onChange(id, outcome, isDone) {
     say([outcome]);
-    if (!isDone || id !== detail?.id) return load();
-    const place = list.rows.findIndex((row) => row.id === id);
-    await closeAndGoOn(Math.max(place, 0));
+    if (isDone && id === detail?.id) close();
+    else load();
   }
 
-  /** @param {number} place */
-  async function closeAndGoOn(place) {
+  function close() {
     open();
     if (root.isConnected) history.replaceState(null, "", base());
-    await load(place);
+    isGoingOn = true;
+    load();
+  }
+
+  async function goOn() {
+    isGoingOn = false;
     if (!detail) root.classList.remove("reading");
     await detail?.loaded;
     scrollTo(0, 0);
@@ -168,13 +174,14 @@ export function mount(root, overview, path) {
     say(outcomes);
     if (outcomes.length) list.tick(() => false);
     root.classList.remove("reading");
-    closeAndGoOn(0);
+    close();
   }
 
   /** @param {number} step */
   function turnPage(step) {
     if (offset + step < 0 || (step > 0 && offset + step >= total)) return;
     offset += step;
+    side.scrollTo(0, 0);
     load();
   }
 
@@ -192,7 +199,7 @@ export function mount(root, overview, path) {
     const wantsFinished = path[0] === "finished";
     const id = path.slice(Number(wantsFinished)).find((it) => it && it !== "selected");
     if (wantsFinished !== isFinished || turn === 0) {
-      [isFinished, offset, total, list.rows] = [wantsFinished, 0, 0, []];
+      [isFinished, offset, total, place, list.rows] = [wantsFinished, 0, 0, 0, []];
       open();
       fill(state, loading("Opening the outbox…"));
       load();
