@@ -34,7 +34,7 @@ pub struct App {
     /// Holds the grants, which belong to the plugins folder and so apply to the demo too.
     pub grant_store: Store,
     pub library: Library,
-    source: Source,
+    pub source: Source,
     current: Mutex<Current>,
     changes: Sender<()>,
     /// Tells of every new snapshot.

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use crate::config::{Settings, Source};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::mcp::http::Options;
 
 #[derive(Args)]
@@ -42,22 +42,8 @@ pub fn run(Arguments { client, http }: Arguments, source: &Source, settings: &Se
     Ok(())
 }
 
-/// A client starts the server in another folder and without the shell's variables, so every path is spelled out.
 fn command_entry(source: &Source, settings: &Settings) -> Result<Value> {
-    let program =
-        std::env::current_exe().map_err(|error| Error::other(format!("Cannot find this program: {error}.")))?;
-    let mut arguments = vec![json!("serve")];
-    if source.demo {
-        arguments.push(json!("--demo"));
-    }
-    if settings.env_file != settings.home.env_file() {
-        arguments.extend([json!("--env-file"), json!(settings.env_file.to_string_lossy())]);
-    }
-    let mut entry = json!({ "command": program.to_string_lossy(), "args": arguments });
-    if ["MAILBAY_HOME", "XDG_DATA_HOME"].iter().any(|name| std::env::var_os(name).is_some_and(|path| !path.is_empty()))
-    {
-        entry["env"] = json!({ "MAILBAY_HOME": settings.home.root().to_string_lossy() });
-    }
+    let entry = crate::onboarding::command_entry(source.demo, settings)?;
     if std::env::vars_os().any(|(name, _)| name.to_string_lossy().starts_with("EMAIL_")) {
         eprintln!("The client may not get this shell's EMAIL_ variables. Put them in {}.", settings.env_file.display());
     }

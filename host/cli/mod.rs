@@ -107,7 +107,7 @@ fn runs_on(matches: &ArgMatches) -> bool {
 
 async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) -> Result<ExitCode> {
     let for_editing = matches!(&command, Command::Account(command) if command.edits());
-    let source = Source { env_file, demo, for_editing }.adopt();
+    let source = Source { env_file, demo, for_editing };
     let settings = source.load()?;
     logging::start(&settings, runs_on)?;
     let context = Context { source, settings };

@@ -1,14 +1,11 @@
 //! Where settings come from: the environment, and which `.env` file.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use super::names::{is_account, is_ours_alone, is_secret_key};
 use super::{Settings, Variables, at_rest, env_file};
 use crate::error::Result;
 use crate::os::{Home, Stamp};
-
-static OF_PROCESS: OnceLock<Source> = OnceLock::new();
 
 /// What the command line says about it.
 #[derive(Clone, Default)]
@@ -20,15 +17,6 @@ pub struct Source {
 }
 
 impl Source {
-    /// Makes it the one that [`of_process`](Self::of_process) gives.
-    pub fn adopt(self) -> Self {
-        OF_PROCESS.get_or_init(|| self).clone()
-    }
-
-    pub fn of_process() -> Self {
-        OF_PROCESS.get().cloned().unwrap_or_default()
-    }
-
     /// Blocks for up to a second if the file has just been written.
     pub fn load(&self) -> Result<Settings> {
         let home = Home::locate()?;

@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use super::answer::Answer;
 use crate::accounts::Account;
 use crate::app::{App, Snapshot};
-use crate::config::{Source, Variables};
+use crate::config::Variables;
 use crate::onboarding::{Candidate, Front, command_entry, mirror, slow_filling};
 use crate::runtime::Ability;
 
@@ -58,7 +58,7 @@ async fn list(State(app): State<Arc<App>>, Extension(checks): Extension<Arc<Chec
         "accounts": accounts,
         "providers": provider_entries,
         "passedOver": snapshot.warnings.iter().filter(|warning| warning.starts_with("EMAIL_")).collect::<Vec<_>>(),
-        "assistantEntry": command_entry(Source::of_process().demo, &snapshot.settings).ok(),
+        "assistantEntry": command_entry(app.source.demo, &snapshot.settings).ok(),
     })))
 }
 

@@ -12,7 +12,7 @@ impl Item {
     }
 
     pub fn reject(&mut self) {
-        self.enter(Status::Rejected, Some("It was rejected on the command line.".into()));
+        self.enter(Status::Rejected, Some("A person rejected it.".into()));
     }
 
     pub fn withdraw(&mut self) {

@@ -21,7 +21,7 @@ use crate::support::Home;
 use crate::support::tcp::Listener;
 
 /// Stands in for the DNS and for every domain's web server.
-struct Internet {
+pub struct Internet {
     domains: Arc<Mutex<Domains>>,
     _web: Listener,
 }
@@ -37,7 +37,7 @@ struct Domains {
 
 impl Internet {
     /// A home that looks things up only here.
-    fn with_home() -> (Self, Home) {
+    pub fn with_home() -> (Self, Home) {
         let domains = Arc::<Mutex<Domains>>::default();
         let (for_web, for_dns) = (domains.clone(), domains.clone());
         let web = Listener::start(move |mut stream| {
@@ -60,6 +60,10 @@ impl Internet {
             }
         });
         (Self { domains, _web: web }, home)
+    }
+
+    pub fn publish_autoconfig(&self, domain: &str, file: String) {
+        self.domains().autoconfig.insert(domain.into(), file);
     }
 
     fn domains(&self) -> std::sync::MutexGuard<'_, Domains> {

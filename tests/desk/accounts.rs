@@ -1,9 +1,7 @@
 //! Accounts on the desk, with every look-up sent to stand-ins on loopback.
 
 mod guards;
-mod internet;
 
-use internet::Internet;
 use serde_json::{Value, json};
 
 use crate::support::browser::Desk;

@@ -28,7 +28,7 @@ impl Editing {
                 .suggest("Start mailbay without the demo to use accounts of your own."));
         }
         // The process may be reading another program's `./.env`, or be passing over a file that it cannot use.
-        let source = Source { for_editing: true, ..Source::of_process() };
+        let source = Source { for_editing: true, ..running.source.clone() };
         let file = source.file(&running.home);
         if file != snapshot.settings.env_file || Stamp::of(&file) != snapshot.settings.stamp {
             let loading = source.clone();
