@@ -10,6 +10,8 @@ packages+=(poppler-data poppler-utils)
 packages+=(python3-icalendar)
 # The desk's browser, and a font for its Japanese mail.
 packages+=(chromium fonts-ipaexfont-gothic)
+# For systemd-analyze, which checks the agent's unit.
+packages+=(systemd)
 # What Cyrus needs from the system.
 packages+=(libbrotli1 libicu72 libjansson4 libldap-2.5-0 libnghttp2-14 libpq5 libsasl2-modules libsasl2-modules-db libxml2)
 if [ "${1:-}" = --bench ]; then

@@ -61,7 +61,7 @@ pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
             pick(detail).unwrap_or_else(|| if is_reply { String::new() } else { pick_out(detail, &subject.prose) }),
         )
     });
-    Verdict { category, high_priority, details: details.collect(), doubt: None }
+    Verdict { category, high_priority, details: details.collect(), ..Verdict::default() }
 }
 
 /// A strong keyword is enough unless calm words explain it. A likely one, such as "again", needs pressure too.

@@ -27,6 +27,8 @@ pub struct Verdict {
     pub details: BTreeMap<String, String>,
     /// Why there is no category, if there is more to say than that.
     pub doubt: Option<String>,
+    /// What decided it, in sentences for a person.
+    pub why: Vec<String>,
 }
 
 pub struct Judge {
@@ -132,5 +134,6 @@ fn verdict(playbook: &Playbook, answer: &Value) -> Verdict {
         high_priority: answer["high_priority"] == true,
         details: playbook.details.keys().map(|name| (name.clone(), text(name).to_owned())).collect(),
         doubt: None,
+        why: vec!["The model said so.".into()],
     }
 }

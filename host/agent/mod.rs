@@ -14,7 +14,8 @@ mod watch;
 
 pub use judge::Judge;
 pub use pass::{Agent, Outcome};
-pub use server::{Server, Target};
+pub use playbook::URI as PLAYBOOK;
+pub use server::{Server, Target, not_set_up};
 pub use watch::Watch;
 
 /// The workflow that publishes the playbook.

@@ -45,6 +45,11 @@ pub struct Outcome {
     pub left_to_person: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What decided the category, and all that the last tool answered.
+    #[serde(skip)]
+    pub why: Vec<String>,
+    #[serde(skip)]
+    pub result: Value,
 }
 
 #[derive(Deserialize)]
@@ -84,11 +89,19 @@ impl<'a> Agent<'a> {
     /// Handles all waiting mail. An error means that the rest of it could not be listed.
     pub async fn pass(&mut self, mut report: impl FnMut(Outcome)) -> Result<()> {
         let server = self.take_server().await?;
-        let outcome = self.work_through(&server, &mut report).await;
+        let outcome = async { self.work_through(&server, server.playbook().await?, &mut report).await }.await;
         match &outcome {
             Err(error) if error.kind == Kind::Interrupted => server.close().await,
             _ => self.server = Some(server),
         }
+        outcome
+    }
+
+    /// One pass that sorts by another playbook than the server's own.
+    pub async fn pass_by(mut self, playbook: &str, mut report: impl FnMut(Outcome)) -> Result<()> {
+        let (playbook, server) = (serde_json::from_str(playbook)?, self.take_server().await?);
+        let outcome = self.work_through(&server, playbook, &mut report).await;
+        server.close().await;
         outcome
     }
 
@@ -110,8 +123,12 @@ impl<'a> Agent<'a> {
         }
     }
 
-    async fn work_through(&mut self, server: &Server, report: &mut impl FnMut(Outcome)) -> Result<()> {
-        let playbook = server.playbook().await?;
+    async fn work_through(
+        &mut self,
+        server: &Server,
+        playbook: Playbook,
+        report: &mut impl FnMut(Outcome),
+    ) -> Result<()> {
         self.judge.forget_outage();
         let (mut met, mut cursor) = (HashSet::new(), None);
         loop {
@@ -188,7 +205,8 @@ impl<'a> Handling<'a> {
                 let text = |field: &str| result[field].as_str().map(str::to_owned);
                 let status = text("status").unwrap_or_else(|| "done".into());
                 let left_to_person = status == "skipped" || text("leftToPerson").is_some();
-                Outcome { status, left_to_person, reason: text("leftToPerson").or(text("reason")), ..self.outcome }
+                let reason = text("leftToPerson").or(text("reason"));
+                Outcome { status, left_to_person, reason, result, ..self.outcome }
             }
             Err(error) => Outcome { status: DELAYED.into(), reason: Some(error.to_string()), ..self.outcome },
         }
@@ -199,6 +217,7 @@ impl<'a> Handling<'a> {
         let playbook = self.playbook;
         let category = verdict.category.as_deref().and_then(|name| playbook.category(name));
         (self.outcome.category, self.outcome.high_priority) = (verdict.category.clone(), verdict.high_priority);
+        self.outcome.why = verdict.why.clone();
         let reason = verdict.doubt.clone().unwrap_or_else(|| match category {
             Some(category) => format!("it was sorted as {}", category.name),
             None => {

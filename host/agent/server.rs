@@ -47,8 +47,7 @@ impl Server {
     pub(super) async fn playbook(&self) -> Result<Playbook> {
         let resources = self.answer(self.link.list_all_resources()).await?;
         if !resources.iter().any(|resource| resource.uri == playbook::URI) {
-            return Err(Error::misconfigured("Triage is not set up.")
-                .suggest("Run `mailbay agent init`, or try the sample business with `mailbay --demo agent`."));
+            return Err(not_set_up());
         }
         let read = self.answer(self.link.read_resource(ReadResourceRequestParams::new(playbook::URI))).await?;
         match read.contents.first() {
@@ -97,6 +96,9 @@ async fn start_child(target: &Target<'_>) -> Result<(RunningService<RoleClient, 
     if let Some(file) = &target.source.env_file {
         command.arg("--env-file").arg(file);
     }
+    if let Some(folder) = &target.source.demo_folder {
+        command.arg("--demo-folder").arg(folder);
+    }
     if target.settings.variables.text("MAILBAY_LOG")?.is_none() && target.settings.log_file.is_none() {
         command.env("MAILBAY_LOG", "warn");
     }
@@ -132,6 +134,11 @@ async fn dial(url: &str, settings: &Settings) -> Result<RunningService<RoleClien
 
 fn relayed(kind: Kind, message: &str, data: &Value) -> Error {
     Error { suggestion: data["suggestion"].as_str().map(Into::into), ..Error::new(kind, message) }
+}
+
+pub fn not_set_up() -> Error {
+    Error::misconfigured("Triage is not set up.")
+        .suggest("Run `mailbay agent init`, or try the sample business with `mailbay --demo agent`.")
 }
 
 fn silence() -> Error {

@@ -1,5 +1,6 @@
 //! Holds the parts together, and keeps them current as settings, plugins and grants change.
 
+mod commands;
 mod followers;
 mod following;
 mod snapshot;

@@ -11,6 +11,7 @@ mod encrypt;
 mod outbox;
 mod plugin;
 mod serve;
+mod service;
 mod sync;
 mod terminal;
 
@@ -36,6 +37,8 @@ struct Arguments {
     /// Use the sample mailbox and business; nothing is ever sent
     #[arg(long, global = true)]
     demo: bool,
+    #[arg(long, hide = true)]
+    demo_folder: Option<PathBuf>,
     #[command(subcommand)]
     command: Command,
 }
@@ -61,6 +64,9 @@ enum Command {
     ClientConfig(client_config::Arguments),
     /// Sort and answer the customer mail
     Agent(agent::Arguments),
+    /// Keep the agent running, by the system's own means
+    #[command(subcommand)]
+    Service(service::Command),
     /// See, approve and reject outgoing mail
     #[command(subcommand)]
     Outbox(outbox::Command),
@@ -105,9 +111,9 @@ fn runs_on(matches: &ArgMatches) -> bool {
     }
 }
 
-async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) -> Result<ExitCode> {
+async fn run(Arguments { env_file, demo, demo_folder, command }: Arguments, runs_on: bool) -> Result<ExitCode> {
     let for_editing = matches!(&command, Command::Account(command) if command.edits());
-    let source = Source { env_file, demo, for_editing };
+    let source = Source { env_file, demo, demo_folder, for_editing };
     let settings = source.load()?;
     logging::start(&settings, runs_on)?;
     let context = Context { source, settings };
@@ -121,6 +127,7 @@ async fn run(Arguments { env_file, demo, command }: Arguments, runs_on: bool) ->
         Command::Account(command) => account::run(context, command).await?,
         Command::Encrypt => encrypt::run(&context.settings)?,
         Command::ClientConfig(arguments) => client_config::run(arguments, &context.source, &context.settings)?,
+        Command::Service(command) => service::run(&context, command)?,
         Command::Outbox(command) => outbox::run(context, command).await?,
         Command::Plugin(command) => plugin::run(context, command).await?,
         Command::Completions { shell } => {

@@ -12,6 +12,8 @@ use crate::os::{Home, Stamp};
 pub struct Source {
     pub env_file: Option<PathBuf>,
     pub demo: bool,
+    /// For a trial, which must leave nothing in the home.
+    pub demo_folder: Option<PathBuf>,
     /// For commands that change accounts: the file need not exist yet, and `USE_GMAIL=false` brings no demo.
     pub for_editing: bool,
 }
@@ -19,7 +21,7 @@ pub struct Source {
 impl Source {
     /// Blocks for up to a second if the file has just been written.
     pub fn load(&self) -> Result<Settings> {
-        let home = Home::locate()?;
+        let home = Home::locate()?.with_demo_in(self.demo_folder.clone());
         let mut variables = Variables::from_environment();
         let (env_file, passed_over) = self.choose_file(&home, &variables);
         if passed_over {

@@ -36,6 +36,8 @@ use crate::error::{Error, Result};
 use crate::mail::{DeskOpener, Service};
 use crate::os::open_in_browser;
 
+/// For the audit trail.
+const PERSON: &str = "a person at the desk";
 const MAX_REQUEST_BYTES: usize = 48 << 20;
 /// An assistant that calls in a loop must not fill the screen with tabs.
 const OPENING_PAUSE: Duration = Duration::from_secs(3);
@@ -111,9 +113,8 @@ impl DeskOpener for OnDemand {
     }
 }
 
-/// The service, with the desk's name for the audit trail.
 fn service(snapshot: &Snapshot) -> Service {
-    snapshot.service().requested_by("a person at the desk".into())
+    snapshot.service().requested_by(PERSON.into())
 }
 
 /// What the page's frame shows, and asks for every few seconds.

@@ -13,6 +13,7 @@ pub struct Home {
     root: PathBuf,
     /// Holds what calls change. The demo has its own, and shares the plugins and their cache.
     state: PathBuf,
+    demo: PathBuf,
 }
 
 pub struct MirrorPaths {
@@ -36,12 +37,18 @@ impl Home {
     }
 
     pub fn at(root: PathBuf) -> Self {
-        Self { state: root.clone(), root }
+        Self { state: root.clone(), demo: root.join("demo"), root }
     }
 
     #[must_use]
     pub fn for_demo(&self) -> Self {
-        Self { root: self.root.clone(), state: self.root.join("demo") }
+        Self { state: self.demo.clone(), ..self.clone() }
+    }
+
+    /// Another folder for the demo's state, if one is given.
+    #[must_use]
+    pub fn with_demo_in(self, folder: Option<PathBuf>) -> Self {
+        Self { demo: folder.unwrap_or(self.demo), ..self }
     }
 
     pub fn root(&self) -> &Path {

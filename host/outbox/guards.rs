@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::os::now;
 use crate::store::{Item, Ledger};
 
+pub const DEMO_REASON: &str = "The demo never sends.";
 pub const HOUR_MS: i64 = 60 * 60 * 1000;
 
 /// Why the mail must wait, if it must. `asked` is a workflow's own reason.
@@ -15,7 +16,7 @@ pub fn reason_to_hold(
     asked: Option<String>,
 ) -> Result<Option<String>> {
     if settings.demo {
-        return Ok(Some(format!("{} The demo never sends.", asked.unwrap_or_default()).trim_start().into()));
+        return Ok(Some(format!("{} {DEMO_REASON}", asked.unwrap_or_default()).trim_start().into()));
     }
     let for_manager = is_for_manager(settings, recipients);
     let reason = if let Some(asked) = asked {

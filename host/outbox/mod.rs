@@ -33,6 +33,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
 pub use editing::Edit;
+pub use guards::DEMO_REASON;
 pub use opened::Opened;
 pub use shown::{Html, one_line};
 pub use submission::{Identity, NewMail};

@@ -1,15 +1,22 @@
 //! The triage plugin and the agent, against Dovecot, the Gmail fake and a scripted model.
 
+mod answers;
 mod attachments;
+mod cases;
 mod classifier;
 mod faults;
 mod files;
+mod importing;
 mod inbox;
+mod learning;
 mod marks;
 mod model;
 mod records;
 mod safety;
+mod service;
+mod starting;
 mod tools;
+mod trying;
 
 use std::fs;
 use std::path::PathBuf;

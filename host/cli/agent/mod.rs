@@ -1,6 +1,13 @@
 //! `mailbay agent`
 
+mod cases;
+mod correct;
+mod import;
+mod init;
 mod report;
+mod shop;
+mod trial;
+mod week;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,8 +18,9 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use self::report::Report;
+use self::shop::{Shop, require_local};
 use super::{Context, terminal};
-use crate::agent::{Agent, Judge, PLUGIN, Server, Target, Watch, eval};
+use crate::agent::{Agent, Judge, Server, Target, Watch, eval};
 use crate::decode::addresses_in;
 use crate::error::{Error, Kind, Result};
 use crate::outbox::Outbox;
@@ -46,12 +54,20 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a sample business.toml and catalog.csv for you to edit
-    Init {
-        /// Write another workflow's starter files instead
-        #[arg(long, value_name = "NAME", default_value = PLUGIN)]
-        plugin: String,
-    },
+    /// Write a business.toml and a catalog.csv for you to edit
+    Init(init::Arguments),
+    /// Read a price list, and write it as catalog.csv
+    Import(import::Arguments),
+    /// Show what would be done with a mail, and why; nothing is stored or sent
+    Try(trial::Arguments),
+    /// Show the open cases, which wait for a person
+    Cases,
+    /// Close an open case
+    Close { id: String },
+    /// Say how a mail should have been sorted; later mail like it is sorted so
+    Correct(correct::Arguments),
+    /// Sum up the last days
+    Report(week::Arguments),
     /// Classify a file of cases, one JSON object a line, and score the result
     Eval { file: PathBuf },
     /// Print all that is stored about a customer, as JSON
@@ -73,7 +89,13 @@ pub async fn run(context: Context, Arguments { pause, watch, url, json, command 
     let target = Target { source: &context.source, settings: &context.settings, url: url.as_deref() };
     match command {
         None => return handle_mail(target, pause.or(watch.then_some(WATCH_PAUSE)), watch, json).await,
-        Some(Command::Init { plugin }) => init(context, &plugin).await?,
+        Some(Command::Init(arguments)) => init::run(context, arguments).await?,
+        Some(Command::Import(arguments)) => import::run(&Shop::open(context, url, json).await?, arguments).await?,
+        Some(Command::Try(arguments)) => trial::run(context, url, arguments, json).await?,
+        Some(Command::Cases) => cases::list(&Shop::open(context, url, json).await?).await?,
+        Some(Command::Close { id }) => cases::close(&Shop::open(context, url, json).await?, &id).await?,
+        Some(Command::Correct(arguments)) => correct::run(&Shop::open(context, url, json).await?, arguments).await?,
+        Some(Command::Report(arguments)) => week::run(&Shop::open(context, url, json).await?, arguments).await?,
         Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
         Some(Command::History { address }) => {
             let history = local_outbox(&target)?.export(&address).await?;
@@ -152,23 +174,6 @@ fn stop_on_request() -> CancellationToken {
     stop
 }
 
-async fn init(context: Context, plugin: &str) -> Result<()> {
-    let is_for_real_triage = plugin == PLUGIN && !context.settings.demo;
-    let app = context.open().await?;
-    let written = app.write_starter_files(plugin).await?;
-    written.iter().for_each(|path| terminal::print(format!("Wrote {}", path.display())));
-    if written.is_empty() {
-        terminal::print(format!("The files in {} were kept as they are.", app.home.configs().join(plugin).display()));
-    }
-    if is_for_real_triage {
-        terminal::print(
-            "Describe your business in them, set MANAGER_EMAIL, and run `mailbay agent`.\n\
-             Replies wait in `mailbay outbox review` until SEND_REAL_EMAILS is true.",
-        );
-    }
-    Ok(())
-}
-
 async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
     let (cases, judge) = (eval::read(file)?, Judge::new(target.settings)?);
     let server = Server::connect(target).await?;
@@ -185,11 +190,7 @@ async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
 }
 
 fn local_outbox(target: &Target) -> Result<Outbox> {
-    if target.url.is_some() {
-        return Err(
-            Error::invalid("No customer's records are reachable over --url.").suggest("Run this on the server.")
-        );
-    }
+    require_local(target.url)?;
     let home = &target.settings.home;
     Ok(Outbox::new(Store::new(home.database())?, home.locks()))
 }

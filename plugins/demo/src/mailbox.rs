@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::samples::{ANSWERED, DAY, DRAFTS, MINUTE, SAMPLES, Sample};
 
 const STATE_KEY: &str = "state";
+/// With this file, as `mailbay agent try` writes it, the mailbox holds nothing else.
+const ONLY_MAIL: &str = "only.eml";
 
 /// Dates stay put for this long. Then they move up, before the unread mail becomes too old for triage.
 const ANCHOR_LIFE: Timestamp = 6 * DAY;
@@ -44,6 +46,11 @@ struct State {
 /// All mail, newest first.
 pub fn all() -> Result<Vec<Mail>> {
     let state = anchored_state()?;
+    if let Some(raw) = host::read_config(ONLY_MAIL)? {
+        let unread = Place { folder: "INBOX".into(), is_unread: true, ..Place::default() };
+        let place = state.places.get(ONLY_MAIL).cloned().flatten().unwrap_or(unread);
+        return Ok(vec![Mail { id: ONLY_MAIL.into(), arrival: state.anchor, place, raw }]);
+    }
     let mut mails: Vec<_> = SAMPLES.iter().filter_map(|sample| state.dated(sample)).collect();
     for (id, &arrival) in &state.drafts {
         if let (Some(Some(place)), Some(raw)) = (state.places.get(id), store::get(id)?) {

@@ -1,0 +1,1 @@
+//! The shop's own answers, and mail with several requests.

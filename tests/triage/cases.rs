@@ -1,0 +1,1 @@
+//! Open cases, the digest and the report.

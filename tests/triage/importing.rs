@@ -1,0 +1,1 @@
+//! Price lists as people have them.

@@ -1,0 +1,1 @@
+//! A new shop, from `agent init` to its first pass.
