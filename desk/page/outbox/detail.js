@@ -15,7 +15,7 @@ import { sheet } from "./sheet.js";
 /**
  * @typedef {object} Surroundings
  * @property {() => boolean} isReadOnly
- * @property {(id: string, outcome: import("./items.js").Outcome, isDone: boolean) => unknown} onChange
+ * @property {(id: string, outcome: import("./items.js").Outcome, isDone: boolean) => void} onChange
  */
 
 export class Detail {
