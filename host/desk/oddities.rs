@@ -52,7 +52,10 @@ pub fn of_content(mail: &Mail, framed: Option<&Framed>) -> Vec<Value> {
     let fetches = "It has pictures that the recipient's program fetches from the web. They are not shown here.";
     // What the reader of a mail is warned of, such as hidden text, its sender should know too.
     let hidden = mail.body().warnings.into_iter().map(|warning| {
-        oddity("content", format!("It leaves as it is, but a reader that tidies mail would say: “{warning}”"))
+        oddity(
+            "content",
+            format!("In its text: {warning} That is how a reader would tidy it; the mail leaves as it is."),
+        )
     });
     attached.into_iter().chain((remote > 0).then(|| oddity("remotePictures", fetches.into()))).chain(hidden).collect()
 }
