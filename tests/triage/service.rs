@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::support::home::binary;
 use crate::support::*;
 
 const ODD_FILE: &str = "Åsa's 100% $shop & <co>.env";
