@@ -4,6 +4,7 @@ mod guards;
 
 use serde_json::{Value, json};
 
+use crate::account::Internet;
 use crate::support::browser::Desk;
 use crate::support::gmail::{CLIENT_ID, CLIENT_SECRET, Consent, TOKEN_MARK};
 use crate::support::{Dovecot, FakeGmail, Home, Mail, PASSWORD, Security, column};
