@@ -216,7 +216,7 @@ fn business(input: &[u8]) {
 
 fn catalog(input: &[u8]) {
     match BUSINESS.with(|business| Catalog::parse(&text(input), business)) {
-        Ok(catalog) => catalog.products.iter().take(2).for_each(|product| ask(&catalog, &product.label())),
+        Ok(catalog) => catalog.products().take(2).for_each(|product| ask(&catalog, &product.label())),
         Err(mistake) => drop(mistake.report(catalog::FILE, input)),
     }
 }
@@ -230,5 +230,5 @@ fn price(input: &[u8]) {
 
 fn ask(catalog: &Catalog, question: &str) {
     catalog.search(question);
-    catalog.identify(question);
+    catalog.identify(question).ok();
 }

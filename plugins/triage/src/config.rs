@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use mailbay_sdk::{Error, Result, host};
+use xxhash_rust::xxh64::xxh64;
 
 use crate::business::{self, Business};
 use crate::catalog::{self, Catalog};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
-type Parsed<T> = RefCell<Option<(String, Rc<T>)>>;
+/// With the stamp of the bytes that it was parsed from.
+type Parsed<T> = RefCell<Option<(u64, Rc<T>)>>;
 
 thread_local! {
     static BUSINESS: Parsed<Business> = const { RefCell::new(None) };
@@ -28,18 +30,20 @@ pub fn business() -> Result<Rc<Business>> {
 }
 
 pub fn catalog(business: &Business) -> Result<Rc<Catalog>> {
-    CATALOG.with(|parsed| load(catalog::FILE, parsed, |text| Catalog::parse(text, business)))
+    CATALOG.with(|parsed| load(catalog::FILE, parsed, |text| Catalog::open(text, stamp(text.as_bytes()), business)))
 }
 
 fn load<T>(file: &str, parsed: &Parsed<T>, parse: impl FnOnce(&str) -> Result<T, Mistake>) -> Result<Rc<T>> {
     let bytes = host::read_config(file)?.ok_or_else(|| {
         Error::misconfigured(format!("{file} is missing.")).suggest("Run `mailbay agent init` to write a sample.")
     })?;
-    if bytes.len() > MAX_FILE_BYTES {
+    // A catalogue may be as large as the host allows.
+    if bytes.len() > MAX_FILE_BYTES && file != catalog::FILE {
         return Err(Error::misconfigured(format!("{file} is larger than 1 MiB.")).suggest("Shorten it."));
     }
-    if let Some((text, value)) = &*parsed.borrow()
-        && text.as_bytes() == bytes
+    let stamp = stamp(&bytes);
+    if let Some((known, value)) = &*parsed.borrow()
+        && *known == stamp
     {
         return Ok(Rc::clone(value));
     }
@@ -48,15 +52,19 @@ fn load<T>(file: &str, parsed: &Parsed<T>, parse: impl FnOnce(&str) -> Result<T,
         Mistake::at(error.valid_up_to(), cause).report(file, &bytes)
     })?;
     let value = Rc::new(parse(text).map_err(|mistake| mistake.report(file, &bytes))?);
-    parsed.replace(Some((text.to_owned(), Rc::clone(&value))));
+    parsed.replace(Some((stamp, Rc::clone(&value))));
     Ok(value)
+}
+
+fn stamp(bytes: &[u8]) -> u64 {
+    xxh64(bytes, 0)
 }
 
 /// Something wrong in one of the owner's files.
 #[derive(Debug)]
 pub struct Mistake {
-    offset: usize,
-    cause: String,
+    pub offset: usize,
+    pub cause: String,
 }
 
 impl Mistake {

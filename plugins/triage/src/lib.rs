@@ -13,6 +13,7 @@ mod enquiry;
 mod fingerprint;
 mod guard;
 mod history;
+mod import;
 mod inbox;
 mod retention;
 mod spam;
@@ -48,6 +49,7 @@ fn workflow() -> Workflow {
         .resource("products://catalog", "application/json", "The products and their prices.", catalog::resource)
         .resource("triage://playbook", "application/json", "Categories, tools and priority rules.", playbook::resource)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("import", import::run)
         .command("list", commands::mails::list)
         .command("history", commands::mails::history)
         .command("days", commands::days::run)

@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
-use rust_decimal::Decimal;
+use rust_decimal::{Decimal, RoundingStrategy};
 
 use crate::strings;
 
 /// Keeps every sum far inside what a `Decimal` holds.
 const MAX_WHOLE_DIGITS: usize = 10;
-const MAX_DECIMALS: usize = 4;
+const MAX_DECIMALS: usize = 16;
+/// Of a price below 1, such as that of one screw.
+const SMALL_PRICE_DECIMALS: u32 = 4;
 
 /// The ways to write each currency.
 pub const CURRENCIES: [&[&str]; 7] = [
@@ -29,17 +31,30 @@ pub fn parse(cell: &str, currency: &str) -> Result<Decimal, String> {
     let (digits, after) = rest.split_at(rest.trim_end_matches(is_outside_number).len());
     let is_ours = |sign: &str| {
         let sign = sign.strip_suffix('.').filter(|sign| !sign.is_empty()).unwrap_or(sign);
-        sign.is_empty()
-            || sign == currency
-            || CURRENCIES.iter().any(|names| names.contains(&currency.as_str()) && names.contains(&sign))
+        sign.is_empty() || is_currency(sign, &currency)
     };
     if !is_ours(before.trim()) || !is_ours(after.trim_start_matches(":-").trim_start_matches(",-").trim()) {
         return Err(format!("must be a positive number, with nothing beside it but {currency}"));
     }
-    match number(digits)? {
+    // These currencies are never written with a decimal comma.
+    let is_thousands = digits.split_once(',').is_some_and(|(start, end)| end.len() == 3 && !start.starts_with('0'))
+        && !digits.contains(['.', ' '])
+        && ["£", "$", "¥"].iter().any(|sign| is_currency(sign, &currency));
+    match number(&digits.replace(',', if is_thousands { " " } else { "," }))? {
         price if price.is_zero() => Err("is zero; remove the row, or give it a price".into()),
         price => Ok(price),
     }
+}
+
+/// Whether `sign`, in lower case, is a way to write the shop's currency.
+pub fn is_currency(sign: &str, currency: &str) -> bool {
+    let currency = strings::fold(currency);
+    sign == currency || CURRENCIES.iter().any(|names| names.contains(&currency.as_str()) && names.contains(&sign))
+}
+
+pub fn rounded(price: Decimal, decimals: u32) -> Decimal {
+    let decimals = if price < Decimal::ONE { decimals.max(SMALL_PRICE_DECIMALS) } else { decimals };
+    price.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero).normalize()
 }
 
 /// Reads digits with a decimal point or comma, and any usual separator of thousands.

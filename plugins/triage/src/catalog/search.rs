@@ -1,222 +1,187 @@
 //! Finds the products that a customer means, however they typed them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::terms::{Size, Terms};
-use super::{Catalog, Product};
-use crate::business::SearchWords;
+use super::fit::{Fit, MAX_ROWS};
+use super::lexicon::{AND, COMMA};
+use super::phrases::{Phrase, Sentence};
+use super::words::{Kind, Language};
+use super::{Catalog, Product, Unpriced, Why, sku_key, terms};
 use crate::strings;
 
 const MAX_QUERY_CHARS: usize = 8_000;
-const MAX_QUERY_SIZES: usize = 50;
-/// The most kinds of product that one question is searched for.
-const MAX_KINDS: usize = 20;
-const MIN_STEM_CHARS: usize = 3;
+/// The most phrases that one name is made of, as in `Cut and blow dry for long hair`.
+const MAX_JOINED: usize = 5;
+/// A shorter number is more likely a quantity, a size or a year than an SKU.
+const MIN_SKU_DIGITS: usize = 5;
+const SKU_WORDS: [&str; 9] = ["sku", "code", "item", "ref", "art", "nr", "artnr", "artikelnummer", "artikel"];
 
 #[derive(Default)]
-pub struct Found<'a> {
-    pub products: Vec<&'a Product>,
+pub struct Found {
+    pub products: Vec<Product>,
     /// The sizes asked for that no product has.
     pub unknown_sizes: Vec<String>,
+    /// Whatever else was asked for, and has no price.
+    pub unpriced: Vec<Unpriced>,
 }
 
 impl Catalog {
-    /// The products that a question or a whole mail mentions. Each round takes those that fit best,
-    /// and the next looks for whatever they left unexplained.
-    pub fn search(&self, question: &str) -> Found<'_> {
-        let query = self.index.query(question);
-        let fits: Vec<Fit> = self.index.products.iter().map(|product| query.fit(product)).collect();
-        let mut explained = Fit::default();
-        let mut found = Found::default();
-        for _ in 0..MAX_KINDS {
-            let adds_something = |fit: &Fit| {
-                fit.words.difference(&explained.words).any(|word| self.index.names_a_product(word))
-                    || fit.sizes.difference(&explained.sizes).any(|&size| query.sizes[size].is_compound())
-            };
-            let open: Vec<_> = fits.iter().zip(&self.products).filter(|(fit, _)| adds_something(fit)).collect();
-            let Some(best) = open.iter().map(|(fit, _)| fit.score()).max() else { break };
-            for (fit, product) in open.into_iter().filter(|(fit, _)| fit.score() == best) {
-                explained.words.extend(&fit.words);
-                explained.sizes.extend(&fit.sizes);
-                found.products.push(product);
+    /// The products that a sentence or a whole mail asks about.
+    pub fn search(&self, question: &str) -> Found {
+        let question = strings::clip(question, MAX_QUERY_CHARS);
+        let language = Language::of(&strings::fold(question));
+        let (mut fits, mut found) = (Vec::new(), Found::default());
+        for text in sentences(question) {
+            let text = self.take_skus(text, &mut fits);
+            let sentence = self.sentence(&text, language);
+            if sentence.is_asking || !sentence.is_past {
+                self.search_sentence(&sentence, &mut fits, &mut found);
             }
         }
-        let unknown =
-            query.sizes.iter().enumerate().filter(|(at, size)| size.is_compound() && !explained.sizes.contains(at));
-        found.unknown_sizes = unknown.map(|(_, size)| size.to_string()).collect::<BTreeSet<_>>().into_iter().collect();
+        // A subject's "Helmets" adds nothing to the body's "kids helmet".
+        let refines = |exact: &Fit, broad: &Fit| {
+            exact.detail > broad.detail && exact.rows.iter().all(|row| broad.rows.binary_search(row).is_ok())
+        };
+        for fit in &fits {
+            found.add(Found { unknown_sizes: fit.unknown_sizes.clone(), ..Found::default() });
+            if !fits.iter().any(|other| refines(other, fit)) {
+                found.add(self.offer(&fit.rows));
+            }
+        }
+        found
+    }
+
+    fn search_sentence(&self, sentence: &Sentence, fits: &mut Vec<Fit>, found: &mut Found) {
+        let phrases = &sentence.phrases;
+        let (mut at, mut fitted, mut missed) = (0, Vec::new(), Vec::new());
+        while at < phrases.len() {
+            let is_aside = is_aside(phrases, at);
+            let fit = (at + 1..=phrases.len().min(at + MAX_JOINED)).rev().find_map(|end| {
+                let is_owner = end == at + 1 && phrases.get(end).is_some_and(|next| next.links == [Kind::Of] && next.has_name());
+                let marks = marks(&phrases[at..end]).filter(|_| !is_aside && !is_owner)?;
+                Some((end, self.fit(&phrases[at..end], &marks)?))
+            });
+            let Some((end, fit)) = fit else {
+                let is_owner = phrases.get(at + 1).is_some_and(|next| next.links == [Kind::Of] && next.has_name());
+                let phrase = &phrases[at];
+                missed.extend((!is_aside && !is_owner && phrase.has_name()).then_some(at));
+                let sizes = phrase.sizes.iter().filter(|(size, _)| size.is_compound() && !is_aside && !phrase.has_name());
+                found.add(Found { unknown_sizes: sizes.map(|(size, _)| size.to_string()).collect(), ..Found::default() });
+                at += 1;
+                continue;
+            };
+            if fit.lacks_quality {
+                let text: String = phrases[at..end].iter().map(|phrase| phrase.text.as_str()).collect();
+                found.unpriced.push(Unpriced::new(&text, Why::NotFound));
+            }
+            fits.push(fit);
+            fitted.extend(at..end);
+            at = end;
+        }
+        let is_listed = |at: usize| phrases.get(at).is_some_and(|it| matches!(it.links[..], [Kind::And | Kind::Comma] | [Kind::Comma, Kind::And]));
+        for at in missed {
+            let phrase = &phrases[at];
+            let is_in_list = (at > 0 && is_listed(at) && (sentence.is_asking || phrase.links.contains(&Kind::And)))
+                || (is_listed(at + 1) && fitted.contains(&(at + 1)));
+            let is_near = phrase.words.iter().any(|word| word.is_name && !word.hits.is_empty());
+            let is_sized = phrase.sizes.iter().any(|(size, _)| size.is_compound());
+            let follows_asking = phrase.links.contains(&Kind::Asking) && fitted.is_empty();
+            if (is_in_list && !fitted.is_empty()) || (sentence.is_asking && (is_near || is_sized || follows_asking)) {
+                found.add(Found { unpriced: vec![Unpriced::new(&phrase.text, Why::NotFound)], ..Found::default() });
+            }
+        }
+    }
+
+    /// Gives the text without the SKUs in it.
+    fn take_skus(&self, text: &str, fits: &mut Vec<Fit>) -> String {
+        let folded = strings::fold(text);
+        let codes = folded.split(|letter: char| strings::is_unspaced(letter) || !(letter.is_alphanumeric() || "-_./".contains(letter)));
+        let (mut rest, mut before) = (None, "");
+        for code in codes.map(|code| code.trim_matches(['-', '.', '/'])).filter(|code| !code.is_empty()) {
+            let is_code = code.len() >= MIN_SKU_DIGITS && !code.chars().all(char::is_alphabetic)
+                || (code.contains(char::is_alphabetic) && code.contains(char::is_numeric))
+                || SKU_WORDS.contains(&before)
+                || code == folded.trim();
+            let rows: Vec<usize> = self.index.hits(&sku_key(code)).map(|hit| hit.row()).filter(|_| is_code).collect();
+            if !rows.is_empty() {
+                fits.push(Fit { rows, detail: usize::MAX, ..Fit::default() });
+                rest = Some(rest.as_ref().unwrap_or(&folded).replacen(code, " sku ", 1));
+            }
+            before = code;
+        }
+        rest.unwrap_or_else(|| text.into())
+    }
+
+    fn offer(&self, rows: &[usize]) -> Found {
+        let mut found = Found::default();
+        for &row in rows.iter().take(MAX_ROWS) {
+            match self.for_sale(row) {
+                Ok(product) => found.products.push(product),
+                Err(unpriced) => found.unpriced.push(unpriced),
+            }
+        }
+        // With others to choose from, nobody misses the one that is sold out.
+        found.unpriced.retain(|it| it.reason != Why::OutOfStock || found.products.is_empty());
         found
     }
 
     /// The one product that `name` stands for. Any word or size that does not fit, or a second
     /// product that fits too, gives none: a line of an estimate is never a guess.
-    pub fn identify(&self, name: &str) -> Option<&Product> {
-        let query = self.index.query(name);
-        let fitting = self.index.products.iter().zip(&self.products).filter(|(terms, _)| {
-            let fit = query.fit(terms);
-            let fits_word = |own: &String| fit.words.iter().any(|word| self.index.stands_for(own, word));
-            fit.score() > 0 && fit.sizes.len() == query.sizes.len() && query.words.iter().all(fits_word)
-        });
-        let fitting: Vec<_> = fitting.collect();
-        let is_verbatim = |terms: &Terms| terms.words == query.words && terms.sizes == query.sizes;
-        let verbatim: Vec<_> = fitting.iter().copied().filter(|(terms, _)| is_verbatim(terms)).collect();
-        match (verbatim.as_slice(), fitting.as_slice()) {
-            ([(_, product)], _) | (_, [(_, product)]) => Some(product),
-            _ => None,
+    pub fn identify(&self, name: &str) -> Result<Product, Unpriced> {
+        let mut rows: Vec<usize> = self.index.hits(&sku_key(name.trim())).map(|hit| hit.row()).collect();
+        if rows.is_empty() {
+            let phrases = self.sentence(strings::clip(name, MAX_QUERY_CHARS), Language::Unknown).phrases;
+            let fit = self.fit(&phrases, &[]).filter(|fit| !fit.lacks_quality);
+            rows = terms::sizes(name).iter().fold(fit.unwrap_or_default().rows, |rows, size| self.with_size(&rows, size));
+        }
+        let folded = strings::fold(name);
+        let is_verbatim = |row: &usize| terms::split(&strings::fold(&self.label(*row))) == terms::split(&folded);
+        let verbatim: Vec<usize> = rows.iter().copied().take(MAX_ROWS).filter(is_verbatim).collect();
+        match (&verbatim[..], &rows[..]) {
+            (&[row], _) | (_, &[row]) => self.for_sale(row).map_err(|why| Unpriced { item: Unpriced::new(name, why.reason).item, ..why }),
+            (_, []) => Err(Unpriced::new(name, Why::NotFound)),
+            _ => Err(Unpriced::new(name, Why::Ambiguous)),
         }
     }
 }
 
-pub(super) struct Index {
-    products: Vec<Terms>,
-    /// For each word of the catalogue, the phrases that stand for it: itself and its synonyms.
-    vocabulary: BTreeMap<String, Vec<Vec<Word>>>,
-    qualifiers: BTreeSet<String>,
-    endings: Vec<String>,
-}
-
-/// A word in each form that it may be an inflection of.
-struct Word(Vec<String>);
-
-struct Query<'a> {
-    words: Vec<String>,
-    sizes: Vec<Size>,
-    /// The catalogue's words that it holds in some form.
-    mentions: BTreeSet<&'a str>,
-}
-
-/// Which of a product's words, and which of the query's sizes, the two share.
-#[derive(Default)]
-struct Fit<'a> {
-    words: BTreeSet<&'a str>,
-    sizes: BTreeSet<usize>,
-}
-
-impl Index {
-    pub(super) fn new(products: &[Product], words: &SearchWords) -> Self {
-        let mut index = Self {
-            products: products.iter().map(|product| Terms::of(&product.label())).collect(),
-            vocabulary: BTreeMap::new(),
-            qualifiers: words.qualifiers.0.iter().map(|word| strings::fold(word)).collect(),
-            endings: words.endings.0.iter().map(|ending| strings::fold(ending)).collect(),
-        };
-        let own_words = index.products.iter().flat_map(|product| &product.words);
-        index.vocabulary = own_words.map(|word| (word.clone(), vec![vec![index.word(word)]])).collect();
-        for (word, synonyms) in &words.synonyms {
-            let phrase =
-                |synonym: &String| strings::words(&strings::fold(synonym)).map(|word| index.word(word)).collect();
-            let phrases: Vec<Vec<Word>> = synonyms.0.iter().map(phrase).collect();
-            index.vocabulary.entry(strings::fold(word)).or_default().extend(phrases);
+impl Found {
+    pub fn add(&mut self, more: Self) {
+        fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
+            for item in more {
+                if !known.contains(&item) {
+                    known.push(item);
+                }
+            }
         }
-        index
-    }
-
-    fn query(&self, text: &str) -> Query<'_> {
-        let Terms { words, mut sizes } = Terms::of(strings::clip(text, MAX_QUERY_CHARS));
-        sizes.truncate(MAX_QUERY_SIZES);
-        let forms: BTreeSet<String> = words.iter().flat_map(|word| self.word(word).0).collect();
-        let unspaced: String = words.iter().filter(|word| word.starts_with(strings::is_unspaced)).cloned().collect();
-        let holds = |word: &Word| word.0.iter().any(|form| forms.contains(form) || unspaced.contains(form));
-        let is_held = |phrase: &Vec<Word>| !phrase.is_empty() && phrase.iter().all(holds);
-        let mentioned = self.vocabulary.iter().filter(|(_, phrases)| phrases.iter().any(is_held));
-        Query { mentions: mentioned.map(|(word, _)| word.as_str()).collect(), words, sizes }
-    }
-
-    fn word(&self, word: &str) -> Word {
-        let stems = self.endings.iter().filter_map(|ending| word.strip_suffix(ending.as_str()));
-        let stems = stems.filter(|stem| stem.chars().count() >= MIN_STEM_CHARS);
-        // An unstressed e drops out before an ending: regel, reglar.
-        let contract =
-            |stem: &str| stem.strip_suffix("el").map_or_else(|| stem.to_owned(), |start| format!("{start}l"));
-        Word(stems.chain([word]).map(contract).collect())
-    }
-
-    /// Whether the customer's word is the catalogue's `word`, or part of a synonym for it.
-    fn stands_for(&self, own: &str, word: &str) -> bool {
-        let own = self.word(own);
-        let mut known = self.vocabulary.get(word).into_iter().flatten().flatten();
-        known.any(|known| known.0.iter().any(|form| own.0.contains(form)))
-    }
-
-    /// Other words, such as a colour, only choose between products.
-    fn names_a_product(&self, word: &str) -> bool {
-        word.len() >= MIN_STEM_CHARS && !self.qualifiers.contains(word)
+        add_new(&mut self.products, more.products);
+        add_new(&mut self.unknown_sizes, more.unknown_sizes);
+        add_new(&mut self.unpriced, more.unpriced);
     }
 }
 
-impl Query<'_> {
-    fn fit<'a>(&self, product: &'a Terms) -> Fit<'a> {
-        let has_size = |&at: &usize| product.sizes.iter().any(|size| self.sizes[at].means(size));
-        Fit {
-            words: product.words.iter().map(String::as_str).filter(|word| self.mentions.contains(word)).collect(),
-            sizes: (0..self.sizes.len()).filter(has_size).collect(),
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(['\n', '?', '!', '。', '？', '！']).flat_map(|part| part.split_inclusive(". "))
+}
+
+/// Whether it only tells what another thing is for: a lock for the bike, my bike.
+fn is_aside(phrases: &[Phrase], at: usize) -> bool {
+    let links = &phrases[at].links;
+    links.last() == Some(&Kind::Own) || (at > 0 && phrases[at - 1].has_name() && links == &[Kind::For])
+}
+
+/// What a name must have for these phrases to be one name: `a bike and a lock` is no `Bike lock`.
+fn marks(phrases: &[Phrase]) -> Option<Vec<&'static str>> {
+    let mut marks = Vec::new();
+    for (at, phrase) in phrases.iter().enumerate().skip(1) {
+        let follows_name = phrases[..at].iter().any(Phrase::has_name);
+        if phrase.has_name() && follows_name {
+            marks.extend(phrase.links.contains(&Kind::And).then_some(AND));
+            marks.extend(phrase.links.contains(&Kind::Comma).then_some(COMMA));
+        } else if phrase.links.contains(&Kind::And) && !phrase.words.is_empty() {
+            return None;
         }
     }
-}
-
-impl Fit<'_> {
-    fn score(&self) -> usize {
-        2 * self.words.len() + if self.sizes.is_empty() { 0 } else { 3 }
-    }
+    Some(marks)
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::sample;
-
-    fn labels(question: &str) -> Vec<String> {
-        sample::catalog().search(question).products.into_iter().map(Product::label).collect()
-    }
-
-    #[test]
-    fn a_product_is_found_however_it_is_typed() {
-        for question in [
-            "regel C24 45x145",
-            "Vad kostar 20 REGLAR c24 45 × 145?",
-            "C24 studs, 145*45 mm",
-            "c24 regel45X145x4800",
-            "Ｃ２４の間柱４５ｘ１４５はいくらですか",
-            "c24 45mm x 145mm",
-        ] {
-            assert_eq!(labels(question), ["Regel C24 45x145"], "{question}");
-        }
-    }
-
-    #[test]
-    fn a_mail_gives_each_product_that_it_mentions_and_no_other() {
-        assert_eq!(
-            labels("Hej! Pris på lärktrall 28x120 och 12 mm OSB-skivor? Huset är vitt.\nMvh Eva Gran"),
-            ["Trall lärk 28x120", "OSB 12x1197x2500"]
-        );
-        assert_eq!(labels("45x145"), ["Regel C24 45x145", "Regel impregnerad 45x145"]);
-        assert!(labels("Could you send the price list for white marble? We need 45 of them.").is_empty());
-    }
-
-    #[test]
-    fn a_size_that_is_not_stocked_is_named() {
-        assert_eq!(sample::catalog().search("reglar 45x95,45x300").unknown_sizes, ["45x300"]);
-    }
-
-    #[test]
-    fn only_a_certain_name_is_identified() {
-        let catalog = sample::catalog();
-        for product in &catalog.products {
-            assert_eq!(catalog.identify(&product.label().to_uppercase()), Some(product));
-        }
-        assert_eq!(catalog.identify("larch decking 28 × 120 mm").unwrap().label(), "Trall lärk 28x120");
-        for doubtful in ["45x145", "Regel", "Regel C24 45x300", "Trall teak 28x120", "guld", ""] {
-            assert_eq!(catalog.identify(doubtful), None, "{doubtful}");
-        }
-    }
-
-    #[test]
-    fn arbitrary_question_property() {
-        let catalog = sample::catalog();
-        proptest!(sample::seeded(), |(question in "(regel|trall|mm|合板|[0-9x×,. åİ²])*|\\PC{0,40}")| {
-            let found: Vec<_> = catalog.search(&question).products.into_iter().map(Product::label).collect();
-            prop_assert_eq!(found.iter().collect::<BTreeSet<_>>().len(), found.len());
-        });
-    }
-}
+mod tests;

@@ -4,10 +4,13 @@ use crate::strings;
 
 const UNITS: [&str; 9] = ["mm", "cm", "kg", "ml", "cl", "dl", "m", "g", "l"];
 
-#[derive(Default)]
-pub struct Terms {
-    pub words: Vec<String>,
-    pub sizes: Vec<Size>,
+const MARKS: [char; 12] = [',', ';', ':', '\t', '(', ')', '|', '、', '–', '—', '&', '+'];
+
+#[derive(PartialEq)]
+pub enum Term<'a> {
+    Word(&'a str),
+    Size(Size),
+    Mark(char),
 }
 
 /// `45x145`, however it was typed, or a lone number such as that of `12 mm`.
@@ -17,29 +20,34 @@ pub struct Size {
     unit: Option<&'static str>,
 }
 
-impl Terms {
-    pub fn of(text: &str) -> Self {
-        let text = strings::fold(text);
-        let mut terms = Self::default();
-        let mut rest = text.as_str();
-        while let Some(word) = strings::words(rest).next() {
-            rest = rest.trim_start_matches(|letter: char| !letter.is_alphanumeric());
-            // The size in "regel45x145" stands apart, but the grade "c24" is one word.
-            let stem = word.find(|letter: char| letter.is_ascii_digit()).unwrap_or(word.len());
-            match Size::read(&rest[stem..]).filter(|(size, _)| stem == 0 || (stem < word.len() && size.is_compound())) {
-                Some((size, after)) => {
-                    terms.words.extend((stem > 0).then(|| word[..stem].to_owned()));
-                    terms.sizes.push(size);
-                    rest = after;
-                }
-                None => {
-                    terms.words.push(word.to_owned());
-                    rest = &rest[word.len()..];
-                }
+pub fn split(folded: &str) -> Vec<Term<'_>> {
+    let (mut terms, mut rest) = (Vec::new(), folded);
+    while let Some(start) = rest.find(char::is_alphanumeric) {
+        let gap;
+        (gap, rest) = rest.split_at(start);
+        let mark = gap.chars().find(|letter| MARKS.contains(letter)).or(gap.contains(" - ").then_some('–'));
+        terms.extend(mark.map(Term::Mark));
+        let word = strings::words(rest).next().unwrap_or(rest);
+        // The size in "regel45x145" stands apart, but the grade "c24" is one word.
+        let stem = word.find(|letter: char| letter.is_ascii_digit()).unwrap_or(word.len());
+        match Size::read(&rest[stem..]).filter(|(size, _)| stem == 0 || (stem < word.len() && size.is_compound())) {
+            Some((size, after)) => {
+                terms.extend((stem > 0).then(|| Term::Word(&word[..stem])));
+                terms.push(Term::Size(size));
+                rest = after;
+            }
+            None => {
+                terms.push(Term::Word(word));
+                rest = &rest[word.len()..];
             }
         }
-        terms
     }
+    terms
+}
+
+pub fn sizes(text: &str) -> Vec<Size> {
+    let folded = strings::fold(text);
+    split(&folded).into_iter().filter_map(|term| if let Term::Size(size) = term { Some(size) } else { None }).collect()
 }
 
 impl Size {
@@ -67,6 +75,22 @@ impl Size {
 
     pub fn is_compound(&self) -> bool {
         self.numbers.len() > 1
+    }
+
+    /// Whether it is more than a bare number.
+    pub fn is_measured(&self) -> bool {
+        self.is_compound() || self.unit.is_some()
+    }
+
+    /// Whether both are lone numbers in the same unit.
+    pub fn is_like(&self, other: &Self) -> bool {
+        !self.is_compound() && !other.is_compound() && self.unit == other.unit
+    }
+
+    /// What the index holds for it, the most telling last.
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        let section = self.numbers.first_chunk().map(|[a, b]| format!("{}x{}#", a.min(b), a.max(b)));
+        self.numbers.first().map(|first| format!("{first}#")).into_iter().chain(section)
     }
 
     /// Whether a customer who wrote this means `product`. They may leave out a length, or turn a section round.
