@@ -1,5 +1,6 @@
 //! `business.toml`: everything that makes the plugin one shop's and not another's.
 
+mod general;
 pub mod playbook;
 pub mod replies;
 
@@ -13,8 +14,9 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
+use toml::de::DeTable;
 
-use self::playbook::{Category, Detail, Priority, Reading};
+use self::playbook::{Category, Detail, Priority, Question, Reading};
 use self::replies::Replies;
 use crate::config::Mistake;
 
@@ -46,6 +48,10 @@ pub struct Business {
     replies: BTreeMap<String, Replies>,
     pub priority: Priority,
     categories: Vec<Category>,
+    pub question: Question,
+    /// Has done its work before the rest is read.
+    #[serde(default, rename = "use_defaults")]
+    _use_defaults: bool,
     #[serde(default)]
     details: BTreeMap<String, Detail>,
     #[serde(default)]
@@ -85,8 +91,10 @@ pub struct Phrases(pub Vec<String>);
 
 impl Business {
     pub fn parse(text: &str) -> Result<Self, Mistake> {
-        let business: Self = toml::from_str(text)
-            .map_err(|error| Mistake::at(error.span().unwrap_or_default().start, error.message()))?;
+        let mistake = |error: toml::de::Error| Mistake::at(error.span().unwrap_or_default().start, error.message());
+        let mut own = DeTable::parse(text).map_err(mistake)?;
+        general::complete(own.get_mut()).map_err(mistake)?;
+        let business = Self::deserialize(toml::Deserializer::from(own)).map_err(mistake)?;
         let language = business.language.get_ref();
         if !business.replies.keys().any(|known| known.eq_ignore_ascii_case(language)) {
             let cause = format!("there is no [replies.{language}] section for this language");
@@ -178,10 +186,11 @@ mod tests {
             ("replies_per_hour = 100", "replies_per_hour = -1", "invalid value"),
             ("tool = \"handle_sales_email\"", "tool = \"handle_sale\"", "handle_sales_email"),
             ("name = \"meeting\"", "name = \"sales\"", "already a category"),
-            ("{{ total }}", "{{ totl }}", "totl"),
-            ("{% if meeting_time %}", "{% iff meeting_time %}", "iff"),
+            ("[replies.en]", "[replies.sv]\nestimate = \"{{ totl }}\"\n[replies.en]", "totl"),
+            ("[replies.en]", "[replies.sv]\nmeeting = \"{% iff meeting_time %}\"\n[replies.en]", "iff"),
         ] {
             let line = SAMPLE_BUSINESS.lines().position(|line| line.contains(right)).unwrap() + 1;
+            let line = line + usize::from(wrong.contains('\n'));
             let text = SAMPLE_BUSINESS.replacen(right, wrong, 1);
             let message = Business::parse(&text).err().unwrap().report(FILE, text.as_bytes()).message;
             assert!(message.contains(&format!("line {line}:")) && message.contains(cause), "{wrong}: {message}");

@@ -23,8 +23,19 @@ pub struct Category {
     arguments: Option<BTreeMap<String, String>>,
     #[serde(default)]
     pub always_notify: bool,
+    /// Keywords miss a threat that is only hinted at.
+    #[serde(default)]
+    pub notify_without_model: bool,
     #[serde(default)]
     keywords: Keywords,
+}
+
+/// The category that a shop with answers of its own has too.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub description: String,
+    pub keywords: Keywords,
 }
 
 #[derive(Deserialize)]
@@ -46,17 +57,26 @@ pub struct Priority {
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Rule {
+    #[serde(default)]
+    name: String,
     description: String,
+    /// The reply to such mail is always held.
+    #[serde(default)]
+    danger: bool,
     #[serde(default)]
     keywords: Keywords,
 }
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-struct Keywords {
+pub struct Keywords {
     strong: Phrases,
     likely: Phrases,
     weak: Phrases,
+    /// Words within one of these are no keywords.
+    except: Phrases,
+    /// One of these rules the category out.
+    unless: Phrases,
 }
 
 /// A fact to pick out of a mail for a tool's argument.
@@ -111,6 +131,7 @@ pub fn document(business: &Business) -> Value {
             "tool": tool,
             "arguments": category.arguments.as_ref().map_or_else(|| arguments(tool), |own| json!(own)),
             "alwaysNotify": category.always_notify,
+            "notifyWithoutModel": category.notify_without_model,
             "keywords": category.keywords,
         })
     });
