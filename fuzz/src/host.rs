@@ -19,11 +19,13 @@ pub mod agent {
     pub mod prose;
 
     mod judge {
+        #[derive(Default)]
         pub struct Verdict {
             pub category: Option<String>,
             pub high_priority: bool,
             pub details: std::collections::BTreeMap<String, String>,
             pub doubt: Option<String>,
+            pub why: Vec<String>,
         }
     }
 }
@@ -38,33 +40,12 @@ pub mod config {
 pub mod mail {
     mod filter;
 
-    use crate::store::mirror::Awaiting;
-
-    #[derive(Default)]
-    pub struct SearchArguments {
-        query: Option<String>,
-        date_range: Option<filter::DateRange>,
-        since: Option<String>,
-        before: Option<String>,
-        from: Option<String>,
-        to: Option<String>,
-        subject: Option<String>,
-        has_attachment: Option<bool>,
-        unread_only: bool,
-        any_of: Option<Vec<String>>,
-        none_of: Option<Vec<String>>,
-        not_from: Option<String>,
-        filename: Option<String>,
-        flagged: bool,
-        bulk: Option<bool>,
-        awaiting: Option<Awaiting>,
-    }
-
-    /// The lines are a query and two dates.
+    /// Each line is given to every kind of filter.
     pub fn search(text: &str) {
-        let mut lines = text.lines().map(String::from);
-        let (query, since, before) = (lines.next(), lines.next(), lines.next());
-        SearchArguments { query, since, before, ..Default::default() }.filter().ok();
+        for line in text.lines().map(|line| Some(line.to_owned())) {
+            drop((filter::words(&line), filter::time("since", &line), filter::person("from", &line)));
+            drop((filter::domain(&line), filter::list(&line)));
+        }
     }
 }
 

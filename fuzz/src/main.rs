@@ -46,6 +46,7 @@ mod triage {
     pub mod spam;
     pub mod strings;
     pub mod tools;
+    pub mod verdict;
 }
 
 use std::sync::LazyLock;

@@ -1,9 +1,11 @@
-# Builds and lints the Python plugin. Its tools go into a virtual environment under target/.
+# Builds the Python plugin, and lints all of the project's Python. Its tools go into a virtual environment under target/.
 ROOT := ../..
 VENV := $(ROOT)/target/tools/python
 OUT := $(ROOT)/target/python
 WIT := $(wildcard $(ROOT)/wit/*.wit)
 COMPONENTIZE := $(VENV)/bin/componentize-py --quiet --wit-path $(ROOT)/wit --world workflow
+
+OTHERS := $(ROOT)/scripts/samples $(ROOT)/tests/everyday
 
 .PHONY: lint
 .DELETE_ON_ERROR:
@@ -16,8 +18,9 @@ lint: $(VENV)/installed
 	rm -rf $(OUT)/bindings
 	$(COMPONENTIZE) bindings $(OUT)/bindings
 	MYPYPATH=$(OUT)/bindings $(VENV)/bin/mypy --cache-dir $(OUT)/mypy awaiting.py
-	$(VENV)/bin/ruff check --no-cache
-	$(VENV)/bin/ruff format --no-cache --check
+	$(VENV)/bin/mypy --cache-dir $(OUT)/mypy $(ROOT)/scripts/samples
+	$(VENV)/bin/ruff check --no-cache --config pyproject.toml . $(OTHERS)
+	$(VENV)/bin/ruff format --no-cache --config pyproject.toml --check . $(OTHERS)
 
 $(VENV)/installed: requirements.txt
 	python3 -m venv $(VENV)

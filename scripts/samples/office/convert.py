@@ -33,7 +33,7 @@ def password(target: Path) -> tuple[Any, ...]:
     return properties(EncryptionData=uno.Any(f"[]{kind}", data))
 
 
-def connect(pipe: str) -> Any:
+def connect(pipe: str) -> Any:  # noqa: ANN401 (UNO has no types)
     resolver = uno.getComponentContext().ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
     for _ in range(120):
         try:
