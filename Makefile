@@ -1,4 +1,4 @@
-.PHONY: demo build-deps test-deps test lint python-plugin lint-python lint-desk desk-picture release bench bench-desk bench-million bench-triage crash-trials soak fuzz conformance dist
+.PHONY: demo build-deps test-deps test lint python-plugin lint-python lint-desk desk-picture release bench bench-desk bench-million bench-triage score-triage crash-trials soak fuzz conformance dist
 
 demo: build-deps ## Build, and print the sample inbox
 	cargo run --locked -- --demo call list_emails
@@ -61,6 +61,9 @@ fuzz: ## Coverage-guided fuzzing of our own parsers, for FUZZ_SECONDS (60) each
 
 bench-triage: test-deps release ## The agent on 1,000 and 10,000 unread mails
 	cargo test --locked --bench triage
+
+score-triage: test-deps ## Triage without a model, on held-out mail of other trades
+	cargo test --locked --test mailbay held_out -- --include-ignored --nocapture
 
 conformance: test-deps ## The official MCP Inspector and conformance scenarios
 	cargo build --locked

@@ -6,6 +6,7 @@ mod cases;
 mod classifier;
 mod faults;
 mod files;
+mod held_out;
 mod importing;
 mod inbox;
 mod learning;
