@@ -35,7 +35,7 @@ fn every_schema_keeps_to_what_all_clients_accept() {
     }
     let home = Home::demo();
     let tools = tools(&home.serve());
-    assert_eq!(tools.len(), 26);
+    assert_eq!(tools.len(), 27);
     for tool in &tools {
         check(&tool["inputSchema"]);
         let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];

@@ -231,6 +231,19 @@ impl<'a> Handling<'a> {
             let notice = self.call(&playbook.priority.action, &verdict, &reason).await?;
             self.outcome.notice = notice["status"].as_str().map(Into::into);
         }
+        let is_ordinary = !self.mail.automated && !verdict.high_priority && verdict.doubt.is_none();
+        let is_left = category.is_none_or(|category| category.action.tool == playbook.unsure.tool);
+        if let Some(action) = playbook.second_look.as_ref().filter(|_| is_left && is_ordinary) {
+            match self.call(action, &verdict, &reason).await {
+                Err(error) if error.kind == Kind::Invalid => {}
+                Ok(result) if result["status"] != "skipped" => {
+                    let answering = playbook.categories.iter().find(|category| category.action.tool == action.tool);
+                    self.outcome.category = answering.map(|category| category.name.clone());
+                    return Ok(result);
+                }
+                result => return result,
+            }
+        }
         let Some(category) = category else { return self.call(&playbook.unsure, &verdict, &reason).await };
         match self.call(&category.action, &verdict, &reason).await {
             // Trying again would not help, as when the sender's address is refused.

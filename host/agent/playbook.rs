@@ -17,6 +17,8 @@ pub struct Playbook {
     pub priority: Priority,
     /// Leaves a mail to a person.
     pub unsure: Action,
+    /// Takes the place of `unsure` for a person's ordinary mail, and may find an answer after all.
+    pub second_look: Option<Action>,
     pub details: BTreeMap<String, Detail>,
     pub reading: Reading,
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
+use crate::requests::coverage;
 use crate::{caps, history, strings, verdict};
 
 /// What a tool wants to say.
@@ -60,7 +61,7 @@ pub fn answer(
     let attached = enquiry.attachments()?;
     let words = if enquiry.body.trim().is_empty() { &attachments::text(&attached) } else { &enquiry.body };
     let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
-    let mut draft = draft(&writer, &attached)?;
+    let mut draft = coverage::complete(enquiry, kind, &writer, &attached, draft(&writer, &attached)?)?;
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note, draft.left_because.clone())?;
 

@@ -1,10 +1,11 @@
 //! The owner's files. They are read on every call, so that a change counts at once, and parsed when they differ.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use mailbay_sdk::{Error, Result, host};
 
+use crate::answers;
 use crate::business::{self, Business};
 use crate::catalog::{self, Catalog};
 
@@ -13,16 +14,25 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 type Parsed<T> = RefCell<Option<(String, Rc<T>)>>;
 
 thread_local! {
+    static HAS_ANSWERS: Cell<bool> = const { Cell::new(false) };
     static BUSINESS: Parsed<Business> = const { RefCell::new(None) };
     static CATALOG: Parsed<Catalog> = const { RefCell::new(None) };
 }
 
 pub fn business() -> Result<Rc<Business>> {
+    let has_answers = answers::exist();
+    if HAS_ANSWERS.replace(has_answers) != has_answers {
+        BUSINESS.take();
+    }
     BUSINESS.with(|parsed| {
         load(business::FILE, parsed, |text| {
             // How a catalogue reads depends on the currency and the synonyms.
             CATALOG.take();
-            Business::parse(text)
+            let mut business = Business::parse(text)?;
+            if has_answers {
+                business.add_question_category();
+            }
+            Ok(business)
         })
     })
 }

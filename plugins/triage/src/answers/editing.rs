@@ -20,8 +20,10 @@ pub fn show(_: Value) -> Result<Value> {
 
 pub fn save(edit: Edit) -> Result<Value> {
     if edit.version != strings::digest(&[&stored()?]) {
-        return Err(Error::invalid(format!("{FILE} was changed elsewhere after it was shown here, so nothing was saved."))
-            .suggest("Copy what you wrote, and load the file again."));
+        return Err(Error::invalid(format!(
+            "{FILE} was changed elsewhere after it was shown here, so nothing was saved."
+        ))
+        .suggest("Copy what you wrote, and load the file again."));
     }
     let text = text_of(edit.text.as_bytes())?;
     let mut result = described(&text);

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::business::playbook::Category;
 use crate::requests::cues::Cues;
 
 pub static GENERAL: LazyLock<General> = LazyLock::new(read);
@@ -13,7 +12,6 @@ pub static GENERAL: LazyLock<General> = LazyLock::new(read);
 #[derive(Deserialize)]
 pub struct General {
     pub topics: Vec<Cues>,
-    pub category: Category,
     pub replies: BTreeMap<String, Sentences>,
 }
 
@@ -25,6 +23,6 @@ pub struct Sentences {
     pub change: String,
 }
 
-pub fn read() -> General {
+fn read() -> General {
     toml::from_str(include_str!("../../general/answers.toml")).expect("the shipped words are valid")
 }

@@ -41,7 +41,12 @@ impl Answers {
             true => known.words().any(|own| own.contains(word)),
             false => known.words().any(|own| singular(own) == singular(word)),
         };
-        asked.subject.content().words().all(|word| is_known(word) || Plain::of(word).has(&WORDS.labels)).then_some(answer)
+        asked
+            .subject
+            .content()
+            .words()
+            .all(|word| is_known(word) || Plain::of(word).has(&WORDS.labels))
+            .then_some(answer)
     }
 
     /// The likeliest answer, if any is plausible.
@@ -88,7 +93,8 @@ fn features(text: &Plain) -> BTreeMap<String, f32> {
             let is_kana = |letter: &char| matches!(letter, 'ぁ'..='ゖ');
             let pairs = letters.windows(2).filter(|pair| !pair.iter().all(is_kana));
             features.extend(pairs.map(|pair| (String::from_iter(pair), 0.4)));
-            features.extend(letters.iter().filter(|&&letter| letter >= '\u{3400}').map(|kanji| (kanji.to_string(), 0.2)));
+            features
+                .extend(letters.iter().filter(|&&letter| letter >= '\u{3400}').map(|kanji| (kanji.to_string(), 0.2)));
         } else {
             let letters: Vec<char> = format!(" {} ", singular(word)).chars().collect();
             let grams: BTreeSet<String> = letters.windows(GRAM_CHARS).map(String::from_iter).collect();

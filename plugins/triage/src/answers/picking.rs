@@ -77,7 +77,11 @@ impl<'a> Picker<'a> {
     /// What the model writes is only ever compared with the headings.
     fn ask_model(&self, request: &Request) -> Result<Option<&'a Answer>> {
         let listed = self.answers.all.iter().map(|answer| {
-            format!("## {}\n{}\n\n", answer.questions.join("\n## "), strings::clip(&answer.text, MAX_TEXT_CHARS_FOR_MODEL))
+            format!(
+                "## {}\n{}\n\n",
+                answer.questions.join("\n## "),
+                strings::clip(&answer.text, MAX_TEXT_CHARS_FOR_MODEL)
+            )
         });
         let instructions = format!(
             "You pick among the written answers of {}.\n\

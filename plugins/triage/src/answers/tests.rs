@@ -66,7 +66,12 @@ fn a_freely_worded_question_is_never_sure_and_mostly_guessed_rightly() {
 #[test]
 fn only_politeness_may_be_added_to_a_heading() {
     for (shop, subject, body, is_sure) in [
-        (CYCLES, "Quick question", "Hi Tom,\n\nI was wondering, do you deliver?\n\nKind regards,\nAnna Berg\n0123 456", true),
+        (
+            CYCLES,
+            "Quick question",
+            "Hi Tom,\n\nI was wondering, do you deliver?\n\nKind regards,\nAnna Berg\n0123 456",
+            true,
+        ),
         (CYCLES, "Opening hours", "hello, when are you open? Thanks, Bo", true),
         (CYCLES, "Norway", "Do you deliver?", false),
         (CYCLES, "", "Do you deliver?\nTo Norway", false),

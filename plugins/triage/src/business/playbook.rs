@@ -9,10 +9,10 @@ use toml::Spanned;
 
 use super::{Business, Phrases};
 use crate::config::{self, Mistake};
-use crate::tools::{estimate, manager, meeting, sales, skip, support, unread};
+use crate::tools::{estimate, manager, meeting, question, sales, skip, support, unread};
 
 /// The tools that a category can name without listing their arguments.
-const OWN_TOOLS: [&str; 5] = [support::NAME, sales::NAME, estimate::NAME, meeting::NAME, skip::NAME];
+const OWN_TOOLS: [&str; 6] = [support::NAME, sales::NAME, estimate::NAME, meeting::NAME, question::NAME, skip::NAME];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -107,6 +107,21 @@ impl Category {
 }
 
 impl Business {
+    /// For a shop with answers of its own, unless its file has such a category.
+    pub fn add_question_category(&mut self) {
+        if self.category(question::KIND).is_none() && self.category_with(question::NAME).is_none() {
+            self.categories.push(Category {
+                name: Spanned::new(0..0, question::KIND.into()),
+                description: self.question.description.clone(),
+                tool: Spanned::new(0..0, question::NAME.into()),
+                arguments: None,
+                always_notify: false,
+                notify_without_model: false,
+                keywords: std::mem::take(&mut self.question.keywords),
+            });
+        }
+    }
+
     pub fn category(&self, name: &str) -> Option<&Category> {
         self.categories.iter().find(|category| category.name() == name)
     }
@@ -150,6 +165,11 @@ pub fn document(business: &Business) -> Value {
             "suggests": priority.suggests.as_ref().map(Spanned::get_ref),
         },
         "unsure": {"tool": skip::NAME, "arguments": arguments(skip::NAME)},
+        "secondLook": business.category_with(question::NAME).map(|_| {
+            let mut arguments = arguments(question::NAME);
+            arguments["skip_reason"] = json!("reason");
+            json!({"tool": question::NAME, "arguments": arguments})
+        }),
         "details": business.details,
         "reading": business.reading,
     })
@@ -162,6 +182,7 @@ fn arguments(tool: &str) -> Value {
         sales::NAME => &[("product_query", "text")],
         estimate::NAME => &[("project_description", "body")],
         meeting::NAME => &[("meeting_time", "meeting_time")],
+        question::NAME => &[("question", "body")],
         manager::NAME => &[("body", "body"), ("email_type", "category"), ("high_priority", "is_high_priority")],
         _ => return json!({"email_id": "id", "reason": "reason", "category": "category"}),
     };

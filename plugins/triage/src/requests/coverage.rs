@@ -40,7 +40,7 @@ pub fn complete(
     let Reach { mut covered, mut is_wanted } = reach(enquiry, kind, &asked, &draft, writer)?;
     let is_complaint = kind == "support" && is_wanted;
 
-    let named = draft.answer.as_deref().and_then(|heading| answers.named(heading));
+    let named = draft.facts["answers"][0].as_str().and_then(|heading| answers.named(heading));
     let is_open = |&at: &usize| !covered[at] || answers.worded_as(&asked.requests[at]).is_some();
     let open: Vec<usize> = (0..covered.len()).filter(is_open).filter(|_| !is_complaint).collect();
     let picker = Picker { answers: &answers, enquiry, asked: &asked, named, has_attachments: !attached.is_empty() };
@@ -71,6 +71,11 @@ pub fn complete(
     let unanswered = left.first().map(|request| format!("this got no answer: \"{}\"", quoted(request)));
     draft.left_because = task.map(|task| reason_for(task)).or(draft.left_because).or(unanswered);
 
+    // Prices alone, for a mail that asks nothing that can be told, may well have missed an order.
+    if kind == "sales" && asked.requests.is_empty() && enquiry.id.is_some() && draft.left_because.is_none() {
+        draft.text = compose(writer, Some(&draft.text), &[], None, true)?;
+        draft.left_because = Some("it names products, but triage could not tell what it asks for".into());
+    }
     if let Some(guess) = picks.iter().find(|pick| pick.is_guess) {
         draft.hold = Some(format!("The answer “{}” is a guess.", guess.answer.heading()));
     }
@@ -110,10 +115,8 @@ fn reach(enquiry: &Enquiry, kind: &str, asked: &Asked, draft: &Draft, writer: &W
         "meeting" if asked.has(Kind::Change) => nothing,
         "meeting" => {
             let is_booking = |clause: &Plain| clause.has(&WORDS.booking);
-            let is_wanted = is_described
-                || model::available()
-                || asked.requests.is_empty()
-                || asked.clauses().any(is_booking);
+            let is_wanted =
+                is_described || model::available() || asked.requests.is_empty() || asked.clauses().any(is_booking);
             let covers = |request: &Request| {
                 let is_about_time = is_booking(&request.plain) || request.plain.has(&WORDS.agreeing);
                 is_wanted && is_about_time && !matches!(request.kind, Kind::Price | Kind::Order)
@@ -150,7 +153,13 @@ fn reach(enquiry: &Enquiry, kind: &str, asked: &Asked, draft: &Draft, writer: &W
 }
 
 /// The draft's own text or a greeting, the answers, and what a person will do. A task is spoken of first.
-fn compose(writer: &Writer, own: Option<&str>, picks: &[Pick], task: Option<&Request>, has_rest: bool) -> Result<String> {
+fn compose(
+    writer: &Writer,
+    own: Option<&str>,
+    picks: &[Pick],
+    task: Option<&Request>,
+    has_rest: bool,
+) -> Result<String> {
     let signature = writer.sign("");
     let unsigned = |text: &str| text.strip_suffix(&signature).unwrap_or(text).trim().to_owned();
     let sentences = GENERAL.replies.get(&writer.language.to_lowercase());
@@ -158,7 +167,8 @@ fn compose(writer: &Writer, own: Option<&str>, picks: &[Pick], task: Option<&Req
         Some(text) => unsigned(text).split("\n\n").map(Into::into).collect(),
         None => sentences.map(|sentences| sentences.greeting.clone()).into_iter().collect(),
     };
-    let told = sentences.zip(task).map(|(said, task)| if task.kind == Kind::Order { &said.order } else { &said.change });
+    let told =
+        sentences.zip(task).map(|(said, task)| if task.kind == Kind::Order { &said.order } else { &said.change });
     if let Some(told) = told {
         let has_greeting = own.is_none() || paragraphs.first().is_some_and(|first| first.ends_with(','));
         paragraphs.insert(usize::from(has_greeting), told.clone());

@@ -24,6 +24,8 @@ pub struct Words {
     pub range: Cues,
     pub stock: Cues,
     pub beyond_price: Cues,
+    pub around_price: Cues,
+    pub agreeing: Cues,
     pub estimate: Cues,
     pub booking: Cues,
     pub trouble: Cues,

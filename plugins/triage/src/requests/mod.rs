@@ -44,7 +44,9 @@ impl Asked {
             let is_courtesy = plain.has(&WORDS.courtesies);
             match Request::of(&clause.text) {
                 Some(request) if !is_courtesy || request.kind != Kind::Other => asked.requests.push(request),
-                _ if is_courtesy || clause.is_below_closing || plain.content().is_empty() => {}
+                _ if is_courtesy
+                    || (clause.is_below_closing && !plain.has(&WORDS.customer))
+                    || plain.content().is_empty() => {}
                 _ => asked.background.push(plain),
             }
         }
@@ -55,7 +57,9 @@ impl Asked {
                 Kind::Order | Kind::Change => !asked.has(request.kind),
                 _ => {
                     let said = |word| asked.clauses().skip(1).any(|clause| clause.words().any(|own| own == word));
-                    subject.contains(['?', '？']) && request.kind == Kind::Other && !request.plain.gist().words().any(said)
+                    subject.contains(['?', '？'])
+                        && request.kind == Kind::Other
+                        && !request.plain.gist().words().any(said)
                 }
             };
             let request = Request::of(subject).filter(is_new);
@@ -143,12 +147,16 @@ mod tests {
             ("Hej, jag vill beställa två tårtor.", &[Order]),
             ("Jag vill ha pris på trall.", &[Price]),
             ("Jag måste tyvärr avboka min tid.", &[Change]),
-            ("お世話になっております。花束はいくらですか。また、配達はできますか。よろしくお願いします。\n山田", &[Price, Other]),
+            (
+                "お世話になっております。花束はいくらですか。また、配達はできますか。よろしくお願いします。\n山田",
+                &[Price, Other],
+            ),
             ("ヘルメットを注文したいのですが、在庫はありますか", &[Order, Stock]),
             ("明日の予約をキャンセルしたいです。", &[Change]),
         ];
         let kinds = |body| Asked::read("Hello", body).requests.iter().map(|request| request.kind).collect::<Vec<_>>();
-        let wrong: Vec<_> = mails.iter().map(|&(body, right)| (body, kinds(body), right)).filter(|m| m.1 != m.2).collect();
+        let wrong: Vec<_> =
+            mails.iter().map(|&(body, right)| (body, kinds(body), right)).filter(|m| m.1 != m.2).collect();
         assert!(wrong.is_empty(), "{wrong:#?}");
     }
 

@@ -3,6 +3,7 @@
 pub mod estimate;
 pub mod manager;
 pub mod meeting;
+pub mod question;
 pub mod sales;
 pub mod skip;
 pub mod support;

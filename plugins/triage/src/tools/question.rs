@@ -7,7 +7,7 @@ use super::sales;
 use crate::answer::{self, Draft, answer};
 use crate::answers::{self, Answers};
 use crate::enquiry::{Enquiry, Origin};
-use crate::requests::{Kind, coverage};
+use crate::requests::{Kind, Request, coverage};
 use crate::{inbox, strings};
 
 pub const NAME: &str = "handle_question_email";
@@ -37,7 +37,8 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let asked = coverage::read(&enquiry, KIND);
     if let Some(reason) = arguments.skip_reason.filter(|_| heading.is_none()) {
         let asked = coverage::read(&enquiry, "");
-        if asked.requests.iter().all(|request| request.is_task() || answers.guess(request, &asked).is_none()) {
+        let fits = |request: &Request| answers.guess(request, &asked).is_some();
+        if asked.requests.iter().any(Request::is_task) || !asked.requests.iter().any(fits) {
             return answer::leave(&enquiry, &strings::one_line(&reason, super::skip::MAX_REASON_CHARS));
         }
         enquiry.category = None;
@@ -49,10 +50,11 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         });
         let query: String = of_goods.map(|request| format!("{}\n", request.text)).collect();
         let priced = if query.is_empty() { None } else { Some(sales::draft(&enquiry, &query, writer, attached)?) };
-        let draft = match priced.filter(|draft| draft.facts["products"] != json!([])) {
+        let mut draft = match priced.filter(|draft| draft.facts["products"] != json!([])) {
             Some(draft) => draft,
             None => Draft::acknowledgement(writer, format!("no answer in {} fits", answers::FILE))?,
         };
-        Ok(Draft { answer: heading, ..draft })
+        draft.facts["answers"] = heading.iter().map(String::as_str).collect();
+        Ok(draft)
     })
 }

@@ -8,7 +8,7 @@ use crate::{answer, strings};
 
 pub const NAME: &str = "skip_email";
 
-const MAX_REASON_CHARS: usize = 500;
+pub const MAX_REASON_CHARS: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {

@@ -9,6 +9,7 @@ use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{Enquiry, Origin};
 use crate::history::{self, Case};
+use crate::requests::Asked;
 use crate::{guard, inbox, strings};
 
 pub const NAME: &str = "handle_support_email";
@@ -51,6 +52,9 @@ pub fn run(arguments: Arguments) -> Result<Value> {
                 Ok(reply) => reply,
                 Err(failure) => return Draft::without_model(writer, failure),
             },
+            None if Asked::read(&enquiry.subject, &enquiry.body).is_no_complaint() => {
+                return Draft::acknowledgement(writer, "it does not read as a complaint");
+            }
             None => {
                 let values = json!({
                     "case": number,
