@@ -9,6 +9,7 @@ import { editor } from "./editor.js";
 import { approve, canBeDecided, fetchMail, isFinished, people, titleOf } from "./items.js";
 import { letter } from "./letter.js";
 import { sheet } from "./sheet.js";
+import { swap } from "./swap.js";
 
 /** @typedef {import("./items.js").Mail} Mail */
 
@@ -143,7 +144,8 @@ export class Detail {
     [this.#shown, this.#editor, this.#isStale] = [mail, undefined, false];
     fill(this.#news);
     fill(this.#problem);
-    fill(this.#body, sheet(mail));
+    const otherAnswers = swap(mail, (text) => this.#replaceText(text));
+    fill(this.#body, sheet(mail), otherAnswers);
     this.#showActions();
     if (hadFocus) this.focus();
   }
@@ -240,6 +242,16 @@ export class Detail {
   #resolve(wasSent) {
     const text = wasSent ? "Noted as sent." : "Noted as not sent. You can send it again or reject it.";
     this.#take(async () => ({ row: await call(`outbox/${this.id}/resolve`, { wasSent }), tone: "", text }));
+  }
+
+  /** @param {string} text */
+  #replaceText(text) {
+    if (!this.#canDecide) return;
+    this.#take(async ({ version }) => ({
+      row: await call(`outbox/${this.id}/edit`, { version, text }),
+      tone: "good",
+      text: "The answer is swapped. Nothing is sent until you approve it.",
+    }));
   }
 
   edit() {

@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { empty } from "../states.js";
 import { revealed } from "../words.js";
+import { answersPage } from "./answers.js";
 import { chart } from "./chart.js";
 import { list } from "./list.js";
 import { historyLink } from "./mail.js";
@@ -32,12 +33,14 @@ const LISTS = [
 export function mount(root, overview, firstPath) {
   const weeks = chart();
   const tabs = LISTS.map(({ name, title }) => h("a", { href: `#/shop/${name}` }, title));
+  const answersTab = h("a", { href: "#/shop/answers" }, "Answers");
+  const answers = answersPage();
   const view = h("div", { class: "stack" });
   const content = h(
     "div",
     { class: "shop-columns" },
     weeks.element,
-    h("div", { class: "stack" }, h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs), view),
+    h("div", { class: "stack" }, h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, answersTab), view),
   );
   const search = searchForm();
   const off = empty("Triage is off", "It answers a shop's customer mail. Run `mailbay agent init` to set it up.");
@@ -50,7 +53,12 @@ export function mount(root, overview, firstPath) {
     const isHistory = wanted === "customer" && Boolean(address);
     const shown = LISTS.find(({ name }) => name === wanted) ?? LISTS[0];
     tabs.forEach((tab, index) => (tab.ariaCurrent = !isHistory && LISTS[index] === shown ? "page" : null));
-    if (isHistory) {
+    answersTab.ariaCurrent = wanted === "answers" ? "page" : null;
+    if (wanted === "answers") {
+      tabs.forEach((tab) => (tab.ariaCurrent = null));
+      fill(view, answers.element);
+      answers.open(address);
+    } else if (isHistory) {
       const none = empty(
         "Nothing is stored about this address",
         "Check its spelling. History is kept under the address that gets the replies.",
@@ -73,7 +81,7 @@ export function mount(root, overview, firstPath) {
 
   function refresh() {
     [content.hidden, search.hidden, off.hidden] = [!isOn, !isOn, isOn];
-    if (isOn) [weeks, mails].forEach((part) => part.refresh());
+    if (isOn) [weeks, mails].forEach((part) => part?.refresh());
   }
 
   fill(root, h("div", { class: "row spread" }, h("h1", {}, "Shop"), search), off, content);

@@ -1,3 +1,4 @@
+use mailbay_sdk::workflow::model;
 use mailbay_sdk::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -38,7 +39,8 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     if let Some(reason) = arguments.skip_reason.filter(|_| heading.is_none()) {
         let asked = coverage::read(&enquiry, "");
         let fits = |request: &Request| answers.guess(request, &asked).is_some();
-        if asked.requests.iter().any(Request::is_task) || !asked.requests.iter().any(fits) {
+        // A model that sorted the mail otherwise has had its say.
+        if model::available() || asked.requests.iter().any(Request::is_task) || !asked.requests.iter().any(fits) {
             return answer::leave(&enquiry, &strings::one_line(&reason, super::skip::MAX_REASON_CHARS));
         }
         enquiry.category = None;
