@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::judge::Verdict;
+use super::learning::Neighbours;
 use super::phrases::{Hit, Phrases};
-use super::playbook::{Detail, Keywords, Playbook, Reading};
+use super::playbook::{Category, Detail, Keywords, Playbook, Reading};
 use super::prose::Prose;
 use crate::decode::without_history;
 use crate::text::first_chars;
@@ -31,27 +32,48 @@ pub const MAX_TEXT_CHARS: usize = 8_000;
 const GREETING_BYTES: usize = 12;
 const PREAMBLE_BYTES: usize = 80;
 const MAX_DETAIL_QUOTES: usize = 4;
+const MAX_QUOTES: usize = 6;
 const REPLY_PREFIXES: [&str; 3] = ["re:", "sv:", "aw:"];
 
 pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
+    classify_among(playbook, subject, body, &Neighbours::default())
+}
+
+/// Corrected mails add to the categories' points. They have no say in the priority rules.
+pub fn classify_among(playbook: &Playbook, subject: &str, body: &str, corrected: &Neighbours) -> Verdict {
     let own = own_text(&playbook.reading, subject, body);
-    // A reply's subject is quoted history: it hints at the topic, but says nothing new.
-    let is_reply = REPLY_PREFIXES.iter().any(|prefix| subject.trim_start().to_lowercase().starts_with(prefix));
-    let text = Passage::new(&playbook.reading, &if is_reply { own.clone() } else { format!("{subject}\n\n{own}") });
+    let is_reply = is_reply(subject);
+    let text = Passage::of_mail(&playbook.reading, subject, &own);
     let subject = Passage::new(&playbook.reading, subject);
 
-    let high_priority = is_high_priority(playbook, &text);
+    let rules = || playbook.priority.rules.iter();
+    let danger = rules().any(|rule| rule.danger && text.holds(&rule.keywords, &rule.keywords.strong));
+    let high_priority = danger || is_high_priority(playbook, &text);
     let scored = playbook.categories.iter().map(|category| {
         let is_suggested = high_priority && playbook.priority.suggests.as_ref() == Some(&category.name);
         let points = |passage: &Passage| passage.points(&category.keywords, MAX_WEAK_POINTS);
         let bonus = if is_suggested { SUGGESTED_POINTS } else { 0.0 };
-        (points(&text) + SUBJECT_BONUS * points(&subject) + bonus, &category.name)
+        (points(&text) + SUBJECT_BONUS * points(&subject) + bonus + corrected.points(&category.name), category)
     });
     let mut ranking: Vec<_> = scored.collect();
     ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
     let second = ranking.get(1).map_or(0.0, |&(points, _)| points);
     let is_clear = |points: f32| points >= MIN_POINTS && points >= second + MIN_LEAD && points >= second * MIN_RATIO;
-    let category = ranking.first().filter(|(points, _)| is_clear(*points)).map(|&(_, name)| name.clone());
+    let category = ranking.first().filter(|(points, _)| is_clear(*points)).map(|(_, first)| first.name.clone());
+
+    let leaders = ranking.iter().take(2).filter(|(points, _)| *points > 0.0).map(|(points, category)| {
+        let mut grounds = text.quotes(&category.keywords);
+        grounds.extend((corrected.points(&category.name) > 0.0).then(|| "its likeness to corrected mail".into()));
+        if grounds.is_empty() {
+            grounds.push("its subject or priority".into());
+        }
+        format!("{} has {points:.1} points, for {}.", category.name, grounds.join(", "))
+    });
+    let mut why: Vec<String> = leaders.collect();
+    why.extend(category.is_none().then(|| "No category has a clear lead.".into()));
+    for rule in rules().filter(|rule| high_priority && text.meets(&rule.keywords)) {
+        why.push(format!("High priority, for {}: {}", text.quotes(&rule.keywords).join(", "), rule.description));
+    }
 
     let body = Prose::new(&own);
     let pick = |detail| Some(pick_out(detail, &body)).filter(|found| !found.is_empty());
@@ -61,22 +83,32 @@ pub fn classify(playbook: &Playbook, subject: &str, body: &str) -> Verdict {
             pick(detail).unwrap_or_else(|| if is_reply { String::new() } else { pick_out(detail, &subject.prose) }),
         )
     });
-    Verdict { category, high_priority, details: details.collect(), ..Verdict::default() }
+    Verdict { category, high_priority, danger, why, details: details.collect(), ..Verdict::default() }
+}
+
+/// The words for which the category's usual reply would not suit this mail, as a cancellation among bookings.
+pub fn misfit(playbook: &Playbook, category: &Category, subject: &str, body: &str) -> Option<String> {
+    let text = Passage::of_mail(&playbook.reading, subject, &own_text(&playbook.reading, subject, body));
+    text.undenied(&category.keywords.unless).into_iter().next().map(|hit| text.quote(hit))
+}
+
+fn is_reply(subject: &str) -> bool {
+    REPLY_PREFIXES.iter().any(|prefix| subject.trim_start().to_lowercase().starts_with(prefix))
 }
 
 /// A strong keyword is enough unless calm words explain it. A likely one, such as "again", needs pressure too.
 fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
     let priority = &playbook.priority;
     let rules = || priority.rules.iter().map(|rule| &rule.keywords);
-    let is_strong = rules().any(|rule| text.holds(&rule.strong));
-    let met = rules().filter(|rule| text.holds(&rule.strong) || text.holds(&rule.likely)).count();
+    let is_strong = rules().any(|rule| text.holds(rule, &rule.strong));
+    let met = rules().filter(|rule| text.meets(rule)).count();
     if met == 0 {
         return false;
     }
     let complaints = priority.suggests.as_deref().and_then(|name| playbook.category(name));
     let is_complaint = complaints.is_some_and(|category| text.points(&category.keywords, 1.0) >= COMPLAINT_POINTS);
     let grounds = if is_strong { PRIORITY_POINTS + f32::from(is_complaint) } else { LIKELY_PRIORITY_POINTS };
-    let has_hint = rules().any(|rule| text.holds(&rule.weak));
+    let has_hint = rules().any(|rule| text.holds(rule, &rule.weak));
     let pressure =
         (text.points(&priority.pressure, MAX_PRESSURE_POINTS) + f32::from(has_hint)).min(MAX_PRESSURE_POINTS);
     grounds + f32::from(met > 1) + pressure - text.points(&priority.calm, 1.0) >= PRIORITY_POINTS
@@ -142,23 +174,62 @@ impl Passage {
         Self { prose, denied }
     }
 
-    fn holds(&self, phrases: &Phrases) -> bool {
-        phrases.find(&self.prose).iter().any(|hit| !self.denied.contains(&hit.tokens.start))
+    /// A reply's subject is quoted history: it hints at the topic, but says nothing new.
+    fn of_mail(reading: &Reading, subject: &str, own: &str) -> Self {
+        Self::new(reading, &if is_reply(subject) { own.to_owned() } else { format!("{subject}\n\n{own}") })
+    }
+
+    fn undenied(&self, phrases: &Phrases) -> Vec<Hit> {
+        phrases.find(&self.prose).into_iter().filter(|hit| !self.denied.contains(&hit.tokens.start)).collect()
+    }
+
+    /// Where `phrases`, which are among `keywords`, count.
+    fn hits(&self, keywords: &Keywords, phrases: &Phrases) -> Vec<Hit> {
+        let mut hits = self.undenied(phrases);
+        if !hits.is_empty() {
+            let excepted = keywords.except.find(&self.prose);
+            hits.retain(|hit| !excepted.iter().any(|exception| exception.tokens.contains(&hit.tokens.start)));
+        }
+        hits
+    }
+
+    fn holds(&self, keywords: &Keywords, phrases: &Phrases) -> bool {
+        !self.hits(keywords, phrases).is_empty()
+    }
+
+    fn meets(&self, rule: &Keywords) -> bool {
+        self.holds(rule, &rule.strong) || self.holds(rule, &rule.likely)
+    }
+
+    /// The strong, likely and weak hits. Each phrase counts once, and so does each word of the text,
+    /// for the strongest phrase that starts with it.
+    fn counted(&self, keywords: &Keywords) -> [Vec<Hit>; 3] {
+        let mut starts = BTreeSet::new();
+        [&keywords.strong, &keywords.likely, &keywords.weak].map(|phrases| {
+            let (mut hits, mut found) = (self.hits(keywords, phrases), BTreeSet::new());
+            hits.retain(|hit| starts.insert(hit.tokens.start) && found.insert(hit.phrase));
+            hits
+        })
     }
 
     fn points(&self, keywords: &Keywords, max_weak: f32) -> f32 {
-        let mut counted = BTreeSet::new();
-        // Each phrase counts once, and so does each word of the text, for the strongest phrase that starts with it.
-        let mut count = |phrases: &Phrases| {
-            let mut found = BTreeSet::new();
-            for hit in phrases.find(&self.prose).into_iter().filter(|hit| !self.denied.contains(&hit.tokens.start)) {
-                if counted.insert(hit.tokens.start) {
-                    found.insert(hit.phrase);
-                }
+        let [strong, likely, weak] = self.counted(keywords).map(|hits| hits.len() as f32);
+        3.0 * strong + 2.0 * likely + weak.min(max_weak)
+    }
+
+    /// The strongest keywords, as the sender wrote them.
+    fn quotes(&self, keywords: &Keywords) -> Vec<String> {
+        let mut quotes = Vec::new();
+        for quote in self.counted(keywords).into_iter().flatten().map(|hit| self.quote(hit)) {
+            if quotes.len() < MAX_QUOTES && !quotes.contains(&quote) {
+                quotes.push(quote);
             }
-            found.len() as f32
-        };
-        3.0 * count(&keywords.strong) + 2.0 * count(&keywords.likely) + count(&keywords.weak).min(max_weak)
+        }
+        quotes
+    }
+
+    fn quote(&self, hit: Hit) -> String {
+        format!("\"{}\"", self.prose.quote(hit.tokens).split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::learning::Correction;
 use super::{Judge, Server};
 use crate::error::{Error, Result};
 
@@ -55,9 +56,19 @@ pub async fn run(
     server: &Server,
     mut judge: Judge,
     cases: Vec<Case>,
+    corrections: Vec<Case>,
     mut report: impl FnMut(Judged),
 ) -> Result<Scores> {
-    let playbook = server.playbook().await?;
+    let mut playbook = server.playbook().await?;
+    let corrections = corrections.into_iter().rev().map(|case| {
+        let Some(category) = case.category.filter(|name| playbook.category(name).is_some()) else {
+            let id = case.id.unwrap_or_default();
+            return Err(Error::invalid(format!("The correction {id} names none of the shop's categories.")));
+        };
+        Ok(Correction { subject: case.subject, text: case.body, category, high_priority: case.high_priority })
+    });
+    let corrections = corrections.collect::<Result<_>>()?;
+    playbook.learn(corrections);
     let mut scores = Scores::default();
     for case in cases {
         let verdict = judge.judge(&playbook, &case.from, &case.subject, &case.body, &[]).await?;

@@ -5,6 +5,7 @@ mod attached;
 mod classifier;
 pub mod eval;
 mod judge;
+mod learning;
 mod pass;
 mod phrases;
 mod playbook;

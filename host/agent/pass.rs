@@ -227,11 +227,22 @@ impl<'a> Handling<'a> {
                 }
             }
         });
-        if !self.mail.automated && (verdict.high_priority || category.is_some_and(|category| category.always_notify)) {
-            let notice = self.call(&playbook.priority.action, &verdict, &reason).await?;
-            self.outcome.notice = notice["status"].as_str().map(Into::into);
+        let is_due = verdict.high_priority || category.is_some_and(|category| category.always_notify);
+        if !self.mail.automated && (is_due || verdict.notify) {
+            match self.call(&playbook.priority.action, &verdict, &reason).await {
+                Ok(notice) => self.outcome.notice = notice["status"].as_str().map(Into::into),
+                // With no manager to tell, grave mail goes to whoever reads the inbox, and the rest goes on.
+                Err(error) if error.kind == Kind::Misconfigured && is_due && playbook.is_cautious() => {
+                    let reason = format!("the manager should see it, but was not told. {error}");
+                    return self.call(&playbook.unsure, &verdict, &reason).await;
+                }
+                Err(error) if error.kind == Kind::Misconfigured && !is_due => {}
+                Err(error) => return Err(error),
+            }
         }
-        let Some(category) = category else { return self.call(&playbook.unsure, &verdict, &reason).await };
+        let Some(category) = category.filter(|_| !verdict.withheld) else {
+            return self.call(&playbook.unsure, &verdict, &reason).await;
+        };
         match self.call(&category.action, &verdict, &reason).await {
             // Trying again would not help, as when the sender's address is refused.
             Err(error) if error.kind == Kind::Invalid => self.call(&playbook.unsure, &verdict, &error.message).await,
@@ -254,7 +265,11 @@ impl<'a> Handling<'a> {
             detail => verdict.details.get(detail).filter(|found| !found.is_empty()).cloned(),
         };
         let value = |name: &str| {
-            fact(name).map(Value::from).or_else(|| (name == "is_high_priority").then(|| verdict.high_priority.into()))
+            fact(name).map(Value::from).or_else(|| match name {
+                "is_high_priority" => Some(verdict.high_priority.into()),
+                "is_danger" => verdict.danger.then_some(Value::Bool(true)),
+                _ => None,
+            })
         };
         let arguments = action.arguments.iter().filter_map(|(argument, name)| Some((argument.clone(), value(name)?)));
         let result = self.server.call(&action.tool, arguments.collect()).await?;

@@ -13,7 +13,7 @@ const MAX_GAP: f32 = 6.0;
 const MAX_GAPS: usize = 3;
 const WILDCARD: char = '*';
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(from = "Vec<String>")]
 pub struct Phrases {
     phrases: Vec<Vec<Step>>,

@@ -1,9 +1,11 @@
 //! The resource in which the server says how its mail is to be sorted.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+use super::learning::{Correction, Lessons, Neighbours};
 use super::phrases::Phrases;
 
 pub const URI: &str = "triage://playbook";
@@ -19,6 +21,11 @@ pub struct Playbook {
     pub unsure: Action,
     pub details: BTreeMap<String, Detail>,
     pub reading: Reading,
+    /// Newest first.
+    #[serde(default)]
+    corrections: Vec<Correction>,
+    #[serde(skip)]
+    lessons: OnceLock<Lessons>,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +49,8 @@ pub struct Category {
     #[serde(flatten)]
     pub action: Action,
     pub always_notify: bool,
+    #[serde(default)]
+    pub notify_without_model: bool,
     pub keywords: Keywords,
 }
 
@@ -62,6 +71,9 @@ pub struct Priority {
 #[derive(Deserialize)]
 pub struct Rule {
     pub description: String,
+    /// No calm word outweighs its strong keywords, and the reply is held.
+    #[serde(default)]
+    pub danger: bool,
     pub keywords: Keywords,
 }
 
@@ -70,6 +82,12 @@ pub struct Keywords {
     pub strong: Phrases,
     pub likely: Phrases,
     pub weak: Phrases,
+    /// Words within one of these are no keywords.
+    #[serde(default)]
+    pub except: Phrases,
+    /// Mail of the category that holds one of these is left to a person.
+    #[serde(default)]
+    pub unless: Phrases,
 }
 
 /// A fact to pick out of a mail.
@@ -95,6 +113,25 @@ pub struct Reading {
 impl Playbook {
     pub fn category(&self, name: &str) -> Option<&Category> {
         self.categories.iter().find(|category| category.name == name)
+    }
+
+    /// Adds corrections, which count as the newest.
+    pub fn learn(&mut self, corrections: Vec<Correction>) {
+        self.corrections.splice(..0, corrections);
+        self.lessons.take();
+    }
+
+    pub fn corrected_like(&self, subject: &str, body: &str) -> Neighbours<'_> {
+        if self.corrections.is_empty() {
+            return Neighbours::default();
+        }
+        let lessons = self.lessons.get_or_init(|| Lessons::new(&self.reading, &self.corrections));
+        lessons.nearest(&self.reading, &self.corrections, subject, body)
+    }
+
+    /// Whether it sends the manager ordinary mail too. Such a shop may well have no manager, and must work without.
+    pub fn is_cautious(&self) -> bool {
+        self.categories.iter().any(|category| category.notify_without_model)
     }
 
     /// The category whose mail gets no answer.

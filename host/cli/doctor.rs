@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
+use serde_json::json;
 
 use super::sync::state_name;
 use super::{Context, terminal};
 use crate::accounts::Account;
+use crate::agent::PLUGIN;
 use crate::app::{App, Snapshot};
 use crate::config::Settings;
 use crate::error::{Error, Result};
@@ -33,6 +35,7 @@ pub async fn run(context: Context) -> Result<ExitCode> {
     let mut warnings = snapshot.warnings.clone();
     warnings.extend(app.store.filling_stores().await.unwrap_or_default());
     warnings.extend(snapshot.toolbox().yielded().chain(missing_addresses(&snapshot)).chain(snapshot.never_woken()));
+    warnings.extend(shop_warnings(&app, &snapshot).await);
     for item in app.outbox.list(true).await.unwrap_or_default().into_iter().filter(|item| item.state.is_damaged) {
         let (subject, reason) = (format!("outbox item {}", item.id), item.state.reason.clone().unwrap_or_default());
         match item.is_finished() {
@@ -120,6 +123,15 @@ fn missing_addresses(snapshot: &Snapshot) -> Vec<String> {
     let manager = Some("MANAGER_EMAIL is not set, so urgent mail is escalated to nobody.");
     let manager = manager.filter(|_| manager_email.is_none() && (has_triage || *alert_manager));
     sender.filter(|_| has_triage).into_iter().chain(manager).map(Into::into).collect()
+}
+
+/// A file that cannot be read at all is reported with the resources.
+async fn shop_warnings(app: &App, snapshot: &Snapshot) -> Vec<String> {
+    if snapshot.settings.demo || !snapshot.workflows.iter().any(|workflow| workflow.plugin().name() == PLUGIN) {
+        return Vec::new();
+    }
+    let result = app.run_command(PLUGIN, "the command line", "check", json!({})).await.unwrap_or_default();
+    result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str().map(Into::into)).collect()
 }
 
 /// A fault in sending is only a warning, since many accounts are only read.

@@ -85,7 +85,11 @@ fn arbitrary_phrases_and_mail_property() {
     let home = Home::new();
     home.run(&["agent", "init"]).ok();
     let phrases = json!(drawn[..drawn.len().min(200)].join(",").replace('\u{7f}', ""));
-    edit_business(&home, r#"keywords.weak = "tacka"#, &format!("keywords.weak = {phrases} # "));
+    edit_business(
+        &home,
+        r#"name = "other""#,
+        &format!("name = \"other\"\nkeywords.unless = {phrases}\nkeywords.weak = {phrases}"),
+    );
     let file: String = drawn.iter().map(|text| format!("{}\n", json!({"subject": text, "body": text}))).collect();
     assert_eq!(lines(&classify(&home, &file).ok()).len(), drawn.len());
 }

@@ -69,7 +69,12 @@ enum Command {
     /// Sum up the last days
     Report(week::Arguments),
     /// Classify a file of cases, one JSON object a line, and score the result
-    Eval { file: PathBuf },
+    Eval {
+        file: PathBuf,
+        /// Labelled cases that count as corrections, for this run only
+        #[arg(long, value_name = "FILE")]
+        corrections: Option<PathBuf>,
+    },
     /// Print all that is stored about a customer, as JSON
     History {
         #[arg(value_parser = address)]
@@ -96,7 +101,7 @@ pub async fn run(context: Context, Arguments { pause, watch, url, json, command 
         Some(Command::Close { id }) => cases::close(&Shop::open(context, url, json).await?, &id).await?,
         Some(Command::Correct(arguments)) => correct::run(&Shop::open(context, url, json).await?, arguments).await?,
         Some(Command::Report(arguments)) => week::run(&Shop::open(context, url, json).await?, arguments).await?,
-        Some(Command::Eval { file }) => evaluate(&target, &file, json).await?,
+        Some(Command::Eval { file, corrections }) => evaluate(&target, &file, corrections, json).await?,
         Some(Command::History { address }) => {
             let history = local_outbox(&target)?.export(&address).await?;
             if json { terminal::print_json(&history) } else { terminal::print(format!("{history:#}")) }
@@ -174,13 +179,14 @@ fn stop_on_request() -> CancellationToken {
     stop
 }
 
-async fn evaluate(target: &Target<'_>, file: &Path, json: bool) -> Result<()> {
+async fn evaluate(target: &Target<'_>, file: &Path, corrections: Option<PathBuf>, json: bool) -> Result<()> {
+    let corrections = corrections.as_deref().map(eval::read).transpose()?.unwrap_or_default();
     let (cases, judge) = (eval::read(file)?, Judge::new(target.settings)?);
     let server = Server::connect(target).await?;
     let mut rows = Vec::new();
     let print =
         |case: eval::Judged| if json { terminal::print_json(&json!(case)) } else { rows.push(report::case_row(case)) };
-    let scores = eval::run(&server, judge, cases, print).await;
+    let scores = eval::run(&server, judge, cases, corrections, print).await;
     server.close().await;
     if !rows.is_empty() {
         terminal::print_table(&["id", "category", "priority", "label differs"], rows);

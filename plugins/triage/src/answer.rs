@@ -64,11 +64,10 @@ pub fn answer(
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note, draft.left_because.clone())?;
 
-    let is_held_escalation =
-        enquiry.business.priority.hold_reply && mail::status(&notice_key(&enquiry.fingerprint))?.is_some();
+    let escalation_hold = crate::tools::manager::hold_reason(enquiry)?;
     let options = SendOptions {
         about: enquiry.people(),
-        hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
+        hold: draft.hold.or(escalation_hold),
         auto_submitted: Some("auto-replied".into()),
         mark_read: enquiry.id.clone().filter(|_| draft.left_because.is_none()),
         ..SendOptions::once(once)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use mailbay_sdk::workflow::mail::Detail;
-use mailbay_sdk::{Error, Result, store};
+use mailbay_sdk::{Error, Result, host, store};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -100,7 +100,8 @@ impl Enquiry {
         let own_address = inbox.address();
         let automated = automated::reason(mail, is_form)
             .or_else(|| automated::address_reason(&sender, &own_address).filter(|_| !is_form))
-            .or_else(|| automated::address_reason(&customer, &own_address));
+            .or_else(|| automated::address_reason(&customer, &own_address))
+            .or_else(|| is_manager(&customer).then_some("it comes from the manager"));
 
         let first_id = |header| mail.header(header)?.split(['<', '>', ' ', ',']).find(|id| !id.trim().is_empty());
         let fingerprint = fingerprint::of(mail, first_id("Message-ID"), &sender, &customer, &subject)?;
@@ -167,6 +168,10 @@ impl Enquiry {
 /// `address` is in lower case.
 pub fn is_contact_form(business: &Business, address: &str) -> bool {
     business.inbox.contact_form_senders.iter().any(|form| strings::address(form).to_lowercase() == address)
+}
+
+fn is_manager(address: &str) -> bool {
+    host::setting("MANAGER_EMAIL").is_some_and(|manager| strings::address(&manager).eq_ignore_ascii_case(address))
 }
 
 pub fn day(time: Timestamp) -> i64 {

@@ -48,6 +48,8 @@ fn workflow() -> Workflow {
         .resource("products://catalog", "application/json", "The products and their prices.", catalog::resource)
         .resource("triage://playbook", "application/json", "Categories, tools and priority rules.", playbook::resource)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("start", commands::start::run)
+        .command("check", commands::check::run)
         .command("list", commands::mails::list)
         .command("history", commands::mails::history)
         .command("days", commands::days::run)

@@ -80,15 +80,18 @@ fn merge<'a>(own: &mut DeTable<'a>, general: DeTable<'a>, stands_alone: bool) {
             (Some(DeValue::Array(own)), DeValue::Array(general)) => {
                 for entry in general {
                     let DeValue::Table(fields) = entry.get_ref() else { continue };
-                    let namesake = own.iter_mut().find_map(|own| match own.get_mut() {
-                        DeValue::Table(own) if is_same(own, fields, stands_alone) => Some(own),
-                        _ => None,
-                    });
-                    match namesake {
-                        Some(namesake) => merge(namesake, fields.clone(), stands_alone),
-                        // No shop goes without the rule on danger.
-                        None if !stands_alone || fields.contains_key("danger") => own.push(entry),
-                        None => {}
+                    let mut is_missing = true;
+                    for namesake in own.iter_mut() {
+                        if let DeValue::Table(namesake) = namesake.get_mut()
+                            && is_same(namesake, fields, stands_alone)
+                        {
+                            merge(namesake, fields.clone(), stands_alone);
+                            is_missing = false;
+                        }
+                    }
+                    // No shop goes without the rule on danger.
+                    if is_missing && (!stands_alone || fields.contains_key("danger")) {
+                        own.push(entry);
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! `business.toml`: everything that makes the plugin one shop's and not another's.
 
 mod general;
+mod learned;
 pub mod playbook;
 pub mod replies;
 

@@ -58,6 +58,19 @@ impl Business {
         Ok(Writer { business: self, language, texts })
     }
 
+    /// The sections that no mail is ever answered from.
+    pub fn unreachable_languages(&self) -> Vec<String> {
+        let unreachable = self.replies.iter().filter(|(language, texts)| {
+            texts.common_words.0.is_empty() && !language.eq_ignore_ascii_case(self.language.get_ref())
+        });
+        unreachable.map(|(language, _)| format!("replies.{language}")).collect()
+    }
+
+    /// Each language, with each unit that it has another name for.
+    pub fn translated_units(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.replies.iter().flat_map(|(language, texts)| texts.units.keys().map(move |unit| (language, unit)))
+    }
+
     /// The signature in each language.
     pub fn signatures(&self) -> impl Iterator<Item = &str> {
         self.replies.values().filter_map(|texts| texts.signature.as_deref()).chain([self.signature.as_str()])
@@ -141,7 +154,7 @@ fn try_out(template: &Template, values: &Value) -> Result<(), Mistake> {
     Err(Mistake::at(offset, format!("{cause} in `{}`; this text can use {known}", line.trim())))
 }
 
-fn render(template: &str, values: &Value) -> Result<String, minijinja::Error> {
+pub fn render(template: &str, values: &Value) -> Result<String, minijinja::Error> {
     let mut environment = Environment::empty();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);

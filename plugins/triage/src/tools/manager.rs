@@ -1,5 +1,5 @@
-use mailbay_sdk::workflow::mail::{SendOptions, Sent};
-use mailbay_sdk::{Error, Result, host};
+use mailbay_sdk::workflow::mail::{self, SendOptions, Sent};
+use mailbay_sdk::{Error, Result, host, store};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,6 +20,8 @@ pub struct Arguments {
     /// The mail's category
     email_type: String,
     high_priority: Option<bool>,
+    /// Holds the reply
+    danger: Option<bool>,
 }
 
 /// Leaves the mail on the list of waiting mail, since it is still to be handled as usual.
@@ -31,6 +33,9 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     let enquiry = Enquiry::open(arguments.origin, body)?;
     let category = enquiry.business.category(enquiry.category.as_ref().unwrap_or(&arguments.email_type));
     let high_priority = arguments.high_priority.unwrap_or(category.is_none_or(|category| !category.always_notify));
+    if arguments.danger == Some(true) {
+        store::set(&danger_key(&enquiry), b"true", None)?;
+    }
     let record = |notice: Notice| {
         verdict::record(&enquiry, |verdict| {
             verdict.category = verdict.category.take().or(category.map(|category| category.name().into()));
@@ -69,6 +74,26 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     };
     let mail = json!({"account_name": enquiry.inbox.account_name, "to": [manager], "subject": subject, "text": notice});
     Ok(escalated(answer::send(&mail, &options)?))
+}
+
+/// Why the reply to this mail must wait for a person, if its escalation says so.
+pub fn hold_reason(enquiry: &Enquiry) -> Result<Option<String>> {
+    if store::get(&danger_key(enquiry))?.is_some() {
+        return Ok(Some("The mail tells of injury or danger.".into()));
+    }
+    let business = &enquiry.business;
+    if !business.priority.hold_reply || mail::status(&answer::notice_key(&enquiry.fingerprint))?.is_none() {
+        return Ok(None);
+    }
+    let is_routine = verdict::of(&enquiry.fingerprint)?.is_some_and(|verdict| {
+        let category = verdict.category.and_then(|name| business.category(&name));
+        !verdict.high_priority && category.is_some_and(|it| it.notify_without_model && !it.always_notify)
+    });
+    Ok((!is_routine).then(|| "The mail is high priority.".into()))
+}
+
+fn danger_key(enquiry: &Enquiry) -> String {
+    format!("danger/{}", enquiry.fingerprint)
 }
 
 fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {
