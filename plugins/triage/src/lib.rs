@@ -54,6 +54,8 @@ fn workflow() -> Workflow {
         .command("answers", answers::editing::show)
         .command("save-answers", answers::editing::save)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("start", commands::start::run)
+        .command("check", commands::check::run)
         .command("list", commands::mails::list)
         .command("history", commands::mails::history)
         .command("days", commands::days::run)
