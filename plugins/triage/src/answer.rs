@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
+use crate::requests::coverage;
 use crate::{caps, history, strings, verdict};
 
 /// What a tool wants to say.
@@ -60,15 +61,14 @@ pub fn answer(
     let attached = enquiry.attachments()?;
     let words = if enquiry.body.trim().is_empty() { &attachments::text(&attached) } else { &enquiry.body };
     let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
-    let mut draft = draft(&writer, &attached)?;
+    let mut draft = coverage::complete(enquiry, kind, &writer, &attached, draft(&writer, &attached)?)?;
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note, draft.left_because.clone())?;
 
-    let is_held_escalation =
-        enquiry.business.priority.hold_reply && mail::status(&notice_key(&enquiry.fingerprint))?.is_some();
+    let escalation_hold = crate::tools::manager::hold_reason(enquiry)?;
     let options = SendOptions {
         about: enquiry.people(),
-        hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
+        hold: draft.hold.or(escalation_hold),
         auto_submitted: Some("auto-replied".into()),
         mark_read: enquiry.id.clone().filter(|_| draft.left_because.is_none()),
         ..SendOptions::once(once)

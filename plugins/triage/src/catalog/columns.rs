@@ -34,13 +34,19 @@ pub struct Columns {
 
 impl Columns {
     /// None if no row near the top is a header.
-    pub fn find(text: &str, formats: &[Format], choices: &Choices, business: &Business) -> Result<Option<Self>, Mistake> {
-        let tops = formats.iter().flat_map(|&format| {
-            format.rows(text, 0).take(MAX_TITLE_ROWS).map(move |row| (format, row))
-        });
+    pub fn find(
+        text: &str,
+        formats: &[Format],
+        choices: &Choices,
+        business: &Business,
+    ) -> Result<Option<Self>, Mistake> {
+        let tops =
+            formats.iter().flat_map(|&format| format.rows(text, 0).take(MAX_TITLE_ROWS).map(move |row| (format, row)));
         for (format, row) in tops {
             let offset = row.offset;
-            if let Some(columns) = Self::of(format, row, choices, business).map_err(|cause| Mistake::at(offset, cause))? {
+            if let Some(columns) =
+                Self::of(format, row, choices, business).map_err(|cause| Mistake::at(offset, cause))?
+            {
                 return Ok(Some(columns));
             }
         }
@@ -58,7 +64,8 @@ impl Columns {
                 Some((title.other_currency(&business.currency).is_some(), title.price_rank()?, needs_conversion))
             })
         });
-        let prices = if prices.is_empty() && choices.price_column.is_none() { listed(titles::SALE_PRICE) } else { prices };
+        let prices =
+            if prices.is_empty() && choices.price_column.is_none() { listed(titles::SALE_PRICE) } else { prices };
         if names.is_empty() || prices.is_empty() || names == prices {
             return Ok(None);
         }

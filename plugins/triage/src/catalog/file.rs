@@ -65,7 +65,9 @@ impl Columns {
             let has_break = |cell: &str| cell.contains(['\r', '\n']);
             let swallows = |cell: &str| has_break(cell) && cell.contains(char::from(self.format.delimiter));
             let is_broken = row.cells.len() != self.header.cells.len() && row.cells.iter().any(|cell| has_break(cell));
-            if !is_broken && !self.dimensions.iter().chain(&self.unit).chain([&self.name]).any(|&at| swallows(row.cell(at))) {
+            if !is_broken
+                && !self.dimensions.iter().chain(&self.unit).chain([&self.name]).any(|&at| swallows(row.cell(at)))
+            {
                 return Some(row);
             }
             let line = text.get(row.offset..)?.split(['\r', '\n']).next()?;
@@ -77,7 +79,9 @@ impl Columns {
     }
 
     pub fn product(&self, row: &Row, money: &Money) -> Result<Product, Doubt> {
-        let cell = |column: Option<usize>| column.map_or_else(String::new, |at| strings::one_line(row.cell(at), MAX_CELL_CHARS));
+        let cell = |column: Option<usize>| {
+            column.map_or_else(String::new, |at| strings::one_line(row.cell(at), MAX_CELL_CHARS))
+        };
         let sizes = self.dimensions.iter().map(|&at| cell(Some(at))).filter(|size| !size.is_empty());
         let unit = Some(cell(self.unit)).filter(|unit| !unit.is_empty());
         let mut product = Product {
@@ -105,7 +109,8 @@ impl Columns {
         } else if TOTALS.split(',').any(|total| total == label) {
             Some("it is a total")
         } else {
-            (row.filled() == 1 && row.cell(self.price).is_empty()).then_some("it has no price, like a heading or a note")
+            (row.filled() == 1 && row.cell(self.price).is_empty())
+                .then_some("it has no price, like a heading or a note")
         }
     }
 

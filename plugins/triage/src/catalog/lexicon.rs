@@ -39,7 +39,16 @@ impl Lexicon {
         if !word.ends_with(char::is_alphabetic) || word.starts_with(strings::is_unspaced) {
             return [word.into()].into();
         }
-        let endings = || self.endings.iter().map(String::as_str).chain(language.endings().iter().copied()).chain([""]);
+        // A Swedish ending would make an English car a cart.
+        let applies = |ending: &&str| language != Language::English || !Language::Swedish.endings().contains(ending);
+        let endings = || {
+            self.endings
+                .iter()
+                .map(String::as_str)
+                .filter(applies)
+                .chain(language.endings().iter().copied())
+                .chain([""])
+        };
         let stems = endings().filter_map(|ending| word.strip_suffix(ending));
         let mut forms = BTreeSet::from([word.to_owned()]);
         for stem in stems.filter(|stem| stem.chars().count() >= MIN_STEM_CHARS) {
@@ -60,14 +69,16 @@ impl Lexicon {
     /// What the index holds for a product's name.
     pub fn entries(&self, label: &str) -> Vec<(String, Role)> {
         let tokens = tokens::of(&strings::fold(label), Language::Unknown, None);
-        let is_name = |token: &Token| matches!(token, Token::Word { text, kind, .. } if self.names_a_product(text, *kind));
+        let is_name =
+            |token: &Token| matches!(token, Token::Word { text, kind, .. } if self.names_a_product(text, *kind));
         let has_name = tokens.iter().any(is_name);
         let (mut entries, mut is_aside) = (Vec::new(), false);
         for (at, token) in tokens.iter().enumerate() {
             match token {
                 Token::Word { text, kind, is_joined } => {
                     let is_unspaced = text.starts_with(strings::is_unspaced);
-                    let is_model = |token: &Token| matches!(token, Token::Word { text, .. } if text.contains(char::is_numeric));
+                    let is_model =
+                        |token: &Token| matches!(token, Token::Word { text, .. } if text.contains(char::is_numeric));
                     let goes_on = |token: &&Token| matches!(token, Token::Word { .. } | Token::Link(Kind::Of));
                     let modifies = (*is_joined || !is_unspaced)
                         && tokens[at + 1..].iter().take_while(goes_on).any(|next| is_name(next) && !is_model(next));
@@ -83,7 +94,8 @@ impl Lexicon {
                 Token::Link(Kind::Comma) => entries.push((COMMA.into(), Role::Aside)),
                 // In `Box of chocolates`, the thing comes last.
                 Token::Link(Kind::For) => {
-                    is_aside |= tokens[..at].iter().any(|it| is_name(it) && matches!(it, Token::Word { kind: None, .. }));
+                    is_aside |=
+                        tokens[..at].iter().any(|it| is_name(it) && matches!(it, Token::Word { kind: None, .. }));
                 }
                 Token::Link(_) => {}
             }

@@ -135,8 +135,11 @@ impl Catalog {
     /// Those with a price, in the file's order.
     pub fn products(&self) -> impl Iterator<Item = Product> {
         let mut repeats = Repeats::default();
-        let rows = self.columns.rows(&self.text, self.columns.header.end).filter(|row| !self.index.is_doubtful(row.offset));
-        rows.filter_map(move |row| self.columns.product(&row, &self.money).ok().filter(|it| repeats.add(row.offset, it)))
+        let rows =
+            self.columns.rows(&self.text, self.columns.header.end).filter(|row| !self.index.is_doubtful(row.offset));
+        rows.filter_map(move |row| {
+            self.columns.product(&row, &self.money).ok().filter(|it| repeats.add(row.offset, it))
+        })
     }
 
     /// Names the doubtful rows.
@@ -212,7 +215,8 @@ pub fn resource() -> Result<String> {
         "total": catalog.count(),
     });
     if catalog.count() > MAX_LISTED {
-        document["note"] = json!(format!("Only the first {MAX_LISTED} products are listed. The tools find any by name or SKU."));
+        document["note"] =
+            json!(format!("Only the first {MAX_LISTED} products are listed. The tools find any by name or SKU."));
     }
     if let warnings @ [_, ..] = &catalog.warnings()[..] {
         document["warnings"] = json!(warnings);

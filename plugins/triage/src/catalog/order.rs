@@ -7,7 +7,8 @@ impl Catalog {
     /// Adds to `found`, also each row that looks like an item but names no product.
     pub fn search_order(&self, order: &str, found: &mut Found) {
         let rows: Vec<_> = order.lines().map(|row| (row, self.search_row(row))).collect();
-        let is_known = |own: &Found| !own.products.is_empty() || own.unpriced.iter().any(|it| it.reason != Why::NotFound);
+        let is_known =
+            |own: &Found| !own.products.is_empty() || own.unpriced.iter().any(|it| it.reason != Why::NotFound);
         let items: Vec<bool> = rows.iter().map(|(_, own)| is_known(own)).collect();
         let is_item = |at: usize| items.get(at) == Some(&true);
         let looks_like_one = |row: &str| row.contains(char::is_alphabetic) && row.contains(char::is_numeric);

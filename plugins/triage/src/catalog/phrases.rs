@@ -55,7 +55,8 @@ impl Phrase {
 impl Catalog {
     pub(super) fn sentence(&self, text: &str, language: Language) -> Sentence {
         let is_known = |word: &str| {
-            self.index.hits(word).next().is_some() || self.lexicon.synonyms.iter().any(|(said, _)| said.iter().any(|it| it == word))
+            self.index.hits(word).next().is_some()
+                || self.lexicon.synonyms.iter().any(|(said, _)| said.iter().any(|it| it == word))
         };
         let folded = strings::fold(text);
         let tokens = tokens::of(&folded, language, Some(&is_known));
@@ -97,21 +98,33 @@ impl Catalog {
             at += length;
         }
         phrases.extend((!phrase.text.is_empty()).then_some(phrase));
-        let is_asking = tokens.contains(&Token::Link(Kind::Asking)) || folded.contains('?') || folded.contains("いくら");
-        let is_past = tokens.contains(&Token::Link(Kind::Past)) || ["購入した", "買った", "購入しました"].iter().any(|it| folded.contains(it));
+        let is_asking =
+            tokens.contains(&Token::Link(Kind::Asking)) || folded.contains('?') || folded.contains("いくら");
+        let is_past = tokens.contains(&Token::Link(Kind::Past))
+            || ["購入した", "買った", "購入しました"].iter().any(|it| folded.contains(it));
         Sentence { phrases, is_asking, is_past }
     }
 
     /// Adds what the first of `tokens` means, and tells how many of them that took.
-    fn read_word(&self, tokens: &[Token], text: &str, kind: Option<Kind>, is_free: bool, language: Language, words: &mut Vec<Word>) -> usize {
+    fn read_word(
+        &self,
+        tokens: &[Token],
+        text: &str,
+        kind: Option<Kind>,
+        is_free: bool,
+        language: Language,
+        words: &mut Vec<Word>,
+    ) -> usize {
         let forms = self.lexicon.forms(text, language);
         let mut own: Vec<Hit> = forms.iter().flat_map(|form| self.index.hits(form)).collect();
         let (length, meanings) = self.synonyms(tokens, &forms, language);
-        let word = |hits, is_name, is_free| Word { hits: by_row(hits), is_name, is_form: kind == Some(Kind::Form), is_free };
+        let word =
+            |hits, is_name, is_free| Word { hits: by_row(hits), is_name, is_form: kind == Some(Kind::Form), is_free };
         if length > 1 {
             own.clear();
         }
-        let (names, qualities): (Vec<_>, Vec<_>) = meanings.into_iter().partition(|it| self.lexicon.names_a_product(it, None));
+        let (names, qualities): (Vec<_>, Vec<_>) =
+            meanings.into_iter().partition(|it| self.lexicon.names_a_product(it, None));
         if !names.is_empty() || (own.is_empty() && !qualities.is_empty()) {
             words.extend(qualities.iter().map(|it| word(self.index.hits(it).collect(), false, false)));
             if !names.is_empty() {
@@ -137,14 +150,15 @@ impl Catalog {
 
     /// The longest synonyms that `tokens` start with: their length, and the catalogue's words for them.
     fn synonyms(&self, tokens: &[Token], first: &BTreeSet<String>, language: Language) -> (usize, Vec<&str>) {
-        let fitting = self.lexicon.synonyms.iter().filter(|(said, _)| first.contains(&said[0])).filter_map(|(said, meant)| {
-            let mut rest = tokens.iter().enumerate().skip(1).filter(|(_, token)| **token != Token::Link(Kind::Of));
-            let last = said[1..].iter().try_fold(0, |_, word| match rest.next()? {
-                (at, Token::Word { text, .. }) if self.lexicon.forms(text, language).contains(word) => Some(at),
-                _ => None,
-            })?;
-            Some((last + 1, meant))
-        });
+        let fitting =
+            self.lexicon.synonyms.iter().filter(|(said, _)| first.contains(&said[0])).filter_map(|(said, meant)| {
+                let mut rest = tokens.iter().enumerate().skip(1).filter(|(_, token)| **token != Token::Link(Kind::Of));
+                let last = said[1..].iter().try_fold(0, |_, word| match rest.next()? {
+                    (at, Token::Word { text, .. }) if self.lexicon.forms(text, language).contains(word) => Some(at),
+                    _ => None,
+                })?;
+                Some((last + 1, meant))
+            });
         let fitting: Vec<_> = fitting.collect();
         let longest = fitting.iter().map(|(length, _)| *length).max().unwrap_or(1);
         let meanings = fitting.into_iter().filter(|(length, _)| *length == longest).flat_map(|(_, meant)| meant);
@@ -154,13 +168,15 @@ impl Catalog {
     /// The hits of two words that the customer wrote as one: barnhjälm, for `Hjälm barn`.
     fn parts(&self, word: &str, language: Language) -> Option<[Vec<Hit>; 2]> {
         let splits = word.char_indices().map(|(at, _)| word.split_at(at));
-        splits.filter(|(start, end)| start.len() >= MIN_START_BYTES && end.len() >= MIN_START_BYTES).find_map(|(start, end)| {
-            let starts = [start, start.strip_suffix('s').unwrap_or(start)];
-            let start: Vec<_> = starts.iter().flat_map(|start| self.index.hits(start)).collect();
-            let forms = (!start.is_empty()).then(|| self.lexicon.forms(end, language))?;
-            let end: Vec<_> = forms.iter().flat_map(|form| self.index.hits(form)).collect();
-            (!end.is_empty()).then_some([start, end])
-        })
+        splits.filter(|(start, end)| start.len() >= MIN_START_BYTES && end.len() >= MIN_START_BYTES).find_map(
+            |(start, end)| {
+                let starts = [start, start.strip_suffix('s').unwrap_or(start)];
+                let start: Vec<_> = starts.iter().flat_map(|start| self.index.hits(start)).collect();
+                let forms = (!start.is_empty()).then(|| self.lexicon.forms(end, language))?;
+                let end: Vec<_> = forms.iter().flat_map(|form| self.index.hits(form)).collect();
+                (!end.is_empty()).then_some([start, end])
+            },
+        )
     }
 }
 

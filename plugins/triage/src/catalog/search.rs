@@ -55,7 +55,8 @@ impl Catalog {
         while at < phrases.len() {
             let is_aside = is_aside(phrases, at);
             let fit = (at + 1..=phrases.len().min(at + MAX_JOINED)).rev().find_map(|end| {
-                let is_owner = end == at + 1 && phrases.get(end).is_some_and(|next| next.links == [Kind::Of] && next.has_name());
+                let is_owner =
+                    end == at + 1 && phrases.get(end).is_some_and(|next| next.links == [Kind::Of] && next.has_name());
                 let marks = marks(&phrases[at..end]).filter(|_| !is_aside && !is_owner)?;
                 Some((end, self.fit(&phrases[at..end], &marks)?))
             });
@@ -63,8 +64,12 @@ impl Catalog {
                 let is_owner = phrases.get(at + 1).is_some_and(|next| next.links == [Kind::Of] && next.has_name());
                 let phrase = &phrases[at];
                 missed.extend((!is_aside && !is_owner && phrase.has_name()).then_some(at));
-                let sizes = phrase.sizes.iter().filter(|(size, _)| size.is_compound() && !is_aside && !phrase.has_name());
-                found.add(Found { unknown_sizes: sizes.map(|(size, _)| size.to_string()).collect(), ..Found::default() });
+                let sizes =
+                    phrase.sizes.iter().filter(|(size, _)| size.is_compound() && !is_aside && !phrase.has_name());
+                found.add(Found {
+                    unknown_sizes: sizes.map(|(size, _)| size.to_string()).collect(),
+                    ..Found::default()
+                });
                 at += 1;
                 continue;
             };
@@ -76,7 +81,11 @@ impl Catalog {
             fitted.extend(at..end);
             at = end;
         }
-        let is_listed = |at: usize| phrases.get(at).is_some_and(|it| matches!(it.links[..], [Kind::And | Kind::Comma] | [Kind::Comma, Kind::And]));
+        let is_listed = |at: usize| {
+            phrases
+                .get(at)
+                .is_some_and(|it| matches!(it.links[..], [Kind::And | Kind::Comma] | [Kind::Comma, Kind::And]))
+        };
         for at in missed {
             let phrase = &phrases[at];
             let is_in_list = (at > 0 && is_listed(at) && (sentence.is_asking || phrase.links.contains(&Kind::And)))
@@ -93,7 +102,9 @@ impl Catalog {
     /// Gives the text without the SKUs in it.
     fn take_skus(&self, text: &str, fits: &mut Vec<Fit>) -> String {
         let folded = strings::fold(text);
-        let codes = folded.split(|letter: char| strings::is_unspaced(letter) || !(letter.is_alphanumeric() || "-_./".contains(letter)));
+        let codes = folded.split(|letter: char| {
+            strings::is_unspaced(letter) || !(letter.is_alphanumeric() || "-_./".contains(letter))
+        });
         let (mut rest, mut before) = (None, "");
         for code in codes.map(|code| code.trim_matches(['-', '.', '/'])).filter(|code| !code.is_empty()) {
             let is_code = code.len() >= MIN_SKU_DIGITS && !code.chars().all(char::is_alphabetic)
@@ -130,13 +141,16 @@ impl Catalog {
         if rows.is_empty() {
             let phrases = self.sentence(strings::clip(name, MAX_QUERY_CHARS), Language::Unknown).phrases;
             let fit = self.fit(&phrases, &[]).filter(|fit| !fit.lacks_quality);
-            rows = terms::sizes(name).iter().fold(fit.unwrap_or_default().rows, |rows, size| self.with_size(&rows, size));
+            rows =
+                terms::sizes(name).iter().fold(fit.unwrap_or_default().rows, |rows, size| self.with_size(&rows, size));
         }
         let folded = strings::fold(name);
         let is_verbatim = |row: &usize| terms::split(&strings::fold(&self.label(*row))) == terms::split(&folded);
         let verbatim: Vec<usize> = rows.iter().copied().take(MAX_ROWS).filter(is_verbatim).collect();
         match (&verbatim[..], &rows[..]) {
-            (&[row], _) | (_, &[row]) => self.for_sale(row).map_err(|why| Unpriced { item: Unpriced::new(name, why.reason).item, ..why }),
+            (&[row], _) | (_, &[row]) => {
+                self.for_sale(row).map_err(|why| Unpriced { item: Unpriced::new(name, why.reason).item, ..why })
+            }
             (_, []) => Err(Unpriced::new(name, Why::NotFound)),
             _ => Err(Unpriced::new(name, Why::Ambiguous)),
         }

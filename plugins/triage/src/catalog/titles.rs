@@ -25,10 +25,12 @@ const PRICE_WORDS: [&str; 4] = ["price", "pris", "価格", "単価"];
 /// Of prices that are not what a customer pays.
 const OTHER_PRICES: &str = "cost,buy,purchase,trade,wholesale,supplier,dealer,compare,old,was,date,total,list,\
     inköp,inpris,kostnad,grossist,仕入,原価,卸,表";
-const WITHOUT: [&str; 10] = ["ex", "exc", "excl", "excluding", "exclusive", "exkl", "exklusive", "utan", "net", "before"];
+const WITHOUT: [&str; 10] =
+    ["ex", "exc", "excl", "excluding", "exclusive", "exkl", "exklusive", "utan", "net", "before"];
 const WITH: [&str; 8] = ["inc", "incl", "including", "inclusive", "inkl", "inklusive", "gross", "with"];
 const TAX: [&str; 4] = ["vat", "tax", "moms", "gst"];
-const OTHER_MONEY: &str = "chf,cad,aud,nzd,pln,czk,huf,cny,rmb,inr,krw,isk,hkd,sgd,zar,brl,mxn,pence,cents,öre,千円,万円";
+const OTHER_MONEY: &str =
+    "chf,cad,aud,nzd,pln,czk,huf,cny,rmb,inr,krw,isk,hkd,sgd,zar,brl,mxn,pence,cents,öre,千円,万円";
 
 pub struct Title {
     /// Without remarks, such as one about VAT or the currency.
@@ -43,7 +45,8 @@ impl Title {
     pub fn of(cell: &str) -> Self {
         let mut text = strings::fold(cell);
         let mut includes_vat = None;
-        for (mark, included) in [("税込み", true), ("税込", true), ("税抜き", false), ("税抜", false), ("税別", false)] {
+        for (mark, included) in [("税込み", true), ("税込", true), ("税抜き", false), ("税抜", false), ("税別", false)]
+        {
             if text.contains(mark) {
                 (text, includes_vat) = (text.replace(mark, " "), Some(included));
             }

@@ -10,7 +10,11 @@ const PARTICLES: &str = "はがをにでもへか";
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     /// `is_joined` tells that the next word follows with no space, as in Japanese.
-    Word { text: String, kind: Option<Kind>, is_joined: bool },
+    Word {
+        text: String,
+        kind: Option<Kind>,
+        is_joined: bool,
+    },
     Size(Size),
     Link(Kind),
 }
@@ -73,7 +77,9 @@ fn kanji(run: &[char], tokens: &mut Vec<Token>) {
     while at < run.len() {
         let is_general = |&end: &usize| end <= run.len() && matches!(word(&run[at..end]), Token::Link(_));
         let general = [at + 4, at + 2].into_iter().find(is_general);
-        let Some(end) = general.or((run[at] == '用' && (at == 0 || at - start > 1 || at + 1 == run.len())).then_some(at + 1)) else {
+        let Some(end) =
+            general.or((run[at] == '用' && (at == 0 || at - start > 1 || at + 1 == run.len())).then_some(at + 1))
+        else {
             at += 1;
             continue;
         };
@@ -102,7 +108,10 @@ fn hiragana(run: &[char], is_known: Option<&dyn Fn(&str) -> bool>, tokens: &mut 
     let (mut start, mut at) = (0, 0);
     while at < run.len() {
         // Two letters turn up inside any sentence, so they must stand as a word does.
-        let stands = |end: usize| end - at > 2 || (at < 2 && run.get(end).is_none_or(|&next| "のとやって".contains(next) || PARTICLES.contains(next)));
+        let stands = |end: usize| {
+            end - at > 2
+                || (at < 2 && run.get(end).is_none_or(|&next| "のとやって".contains(next) || PARTICLES.contains(next)))
+        };
         let mut ends = (at + 2..=run.len().min(at + MAX_JAPANESE_WORD_CHARS)).rev();
         let Some(end) = ends.find(|&end| stands(end) && is_known(&String::from_iter(&run[at..end]))) else {
             at += 1;

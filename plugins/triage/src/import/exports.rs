@@ -44,7 +44,8 @@ impl<'a> Export<'a> {
     fn shopify(&mut self, handle: String, row: &mut Row) -> Result<(), String> {
         let columns = self.columns;
         let is_published = !["draft", "archived"].contains(&self.cell(row, "Status").as_str());
-        let (name, is_published) = self.parents.entry(handle).or_insert_with(|| (row.cell(columns.name).into(), is_published)).clone();
+        let (name, is_published) =
+            self.parents.entry(handle).or_insert_with(|| (row.cell(columns.name).into(), is_published)).clone();
         set(row, Some(columns.name), &name);
         for &at in &columns.dimensions {
             if row.cell(at) == "Default Title" {

@@ -66,7 +66,8 @@ fn import(Arguments { file, choices, encoding, dry_run }: Arguments, business: &
     let mut reading = Reading { notes: source.warnings.clone(), ..Reading::default() };
     let sheets = source.sheets();
     for sheet in &sheets {
-        let columns = Columns::find(sheet.text, &sheet.formats, &choices, business).map_err(|mistake| refusal(&mistake.cause))?;
+        let columns =
+            Columns::find(sheet.text, &sheet.formats, &choices, business).map_err(|mistake| refusal(&mistake.cause))?;
         match columns {
             Some(columns) => reading.add(sheet, &columns, business),
             None => reading.notes.extend(sheet.name.map(|name| format!("The sheet {name:?} has no names and prices."))),
@@ -75,8 +76,10 @@ fn import(Arguments { file, choices, encoding, dry_run }: Arguments, business: &
     if reading.columns.is_empty() {
         let start = sheets.first().map_or("", |sheet| sheet.text.trim_start()).lines().next().unwrap_or_default();
         let start = strings::one_line(start, 2 * MAX_ROW_CHARS);
-        return Err(refusal(&format!("no row has the titles of both a name and a price column; the first is {start:?}"))
-            .suggest("Give each column's title or number, with --name-column and --price-column."));
+        return Err(refusal(&format!(
+            "no row has the titles of both a name and a price column; the first is {start:?}"
+        ))
+        .suggest("Give each column's title or number, with --name-column and --price-column."));
     }
     let (mut products, mut left_out) = (Vec::new(), Vec::new());
     for (at, (place, outcome)) in reading.rows.into_iter().enumerate() {
@@ -93,6 +96,9 @@ fn import(Arguments { file, choices, encoding, dry_run }: Arguments, business: &
     let text = written(&products, business).map_err(|error| refusal(&error.to_string()))?;
     if text.len() > MAX_CATALOG_BYTES {
         return Err(refusal("the catalogue would be larger than 16 MiB"));
+    }
+    if left_out.len() > MAX_LISTED_ROWS {
+        reading.notes.push(format!("Only the first {MAX_LISTED_ROWS} rows that were left out are listed."));
     }
     let mut account = json!({
         "products": products.len(),
@@ -115,14 +121,18 @@ fn import(Arguments { file, choices, encoding, dry_run }: Arguments, business: &
 impl<'a> Reading<'a> {
     fn add(&mut self, sheet: &Sheet<'a>, columns: &Columns, business: &Business) {
         self.describe(sheet, columns, business);
-        let (money, mut export, mut lines) = (Money::of(columns, business), Export::of(columns, business), Lines::default());
+        let (money, mut export, mut lines) =
+            (Money::of(columns, business), Export::of(columns, business), Lines::default());
         for mut row in columns.rows(sheet.text, columns.header.end) {
-            let outcome = export.complete(&mut row).and_then(|()| columns.product(&row, &money).map_err(|doubt| doubt.cause));
+            let outcome =
+                export.complete(&mut row).and_then(|()| columns.product(&row, &money).map_err(|doubt| doubt.cause));
             let outcome = outcome.and_then(|product| match self.repeats.add(self.rows.len(), &product) {
                 true => Ok(product),
                 false => Err("it repeats an earlier row".into()),
             });
-            let text = Some(row.cell(columns.name)).filter(|name| !name.is_empty()).map_or_else(|| row.cells.join(" "), Into::into);
+            let text = Some(row.cell(columns.name))
+                .filter(|name| !name.is_empty())
+                .map_or_else(|| row.cells.join(" "), Into::into);
             let (line, text) = (lines.at(sheet.text, row.offset), strings::one_line(&text, MAX_ROW_CHARS));
             self.rows.push((Place { sheet: sheet.name, line, text }, outcome));
         }

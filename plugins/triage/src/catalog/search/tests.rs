@@ -1,64 +1,64 @@
 
-    use std::collections::BTreeSet;
+use std::collections::BTreeSet;
 
-    use proptest::prelude::*;
+use proptest::prelude::*;
 
-    use super::*;
-    use crate::sample;
+use super::*;
+use crate::sample;
 
-    fn labels(question: &str) -> Vec<String> {
-        sample::catalog().search(question).products.iter().map(Product::label).collect()
+fn labels(question: &str) -> Vec<String> {
+    sample::catalog().search(question).products.iter().map(Product::label).collect()
+}
+
+#[test]
+fn a_product_is_found_however_it_is_typed() {
+    for question in [
+        "regel C24 45x145",
+        "Vad kostar 20 REGLAR c24 45 × 145?",
+        "C24 studs, 145*45 mm",
+        "c24 regel45X145x4800",
+        "Ｃ２４の間柱４５ｘ１４５はいくらですか",
+        "c24 45mm x 145mm",
+    ] {
+        assert_eq!(labels(question), ["Regel C24 45x145"], "{question}");
     }
+}
 
-    #[test]
-    fn a_product_is_found_however_it_is_typed() {
-        for question in [
-            "regel C24 45x145",
-            "Vad kostar 20 REGLAR c24 45 × 145?",
-            "C24 studs, 145*45 mm",
-            "c24 regel45X145x4800",
-            "Ｃ２４の間柱４５ｘ１４５はいくらですか",
-            "c24 45mm x 145mm",
-        ] {
-            assert_eq!(labels(question), ["Regel C24 45x145"], "{question}");
-        }
-    }
+#[test]
+fn a_mail_gives_each_product_that_it_mentions_and_no_other() {
+    assert_eq!(
+        labels("Hej! Pris på lärktrall 28x120 och 12 mm OSB-skivor? Huset är vitt.\nMvh Eva Gran"),
+        ["Trall lärk 28x120", "OSB 12x1197x2500"]
+    );
+    assert_eq!(labels("45x145"), ["Regel C24 45x145", "Regel impregnerad 45x145"]);
+    assert!(labels("Could you send the price list for white marble? We need 45 of them.").is_empty());
+}
 
-    #[test]
-    fn a_mail_gives_each_product_that_it_mentions_and_no_other() {
-        assert_eq!(
-            labels("Hej! Pris på lärktrall 28x120 och 12 mm OSB-skivor? Huset är vitt.\nMvh Eva Gran"),
-            ["Trall lärk 28x120", "OSB 12x1197x2500"]
-        );
-        assert_eq!(labels("45x145"), ["Regel C24 45x145", "Regel impregnerad 45x145"]);
-        assert!(labels("Could you send the price list for white marble? We need 45 of them.").is_empty());
-    }
+#[test]
+fn a_size_that_is_not_stocked_is_named() {
+    assert_eq!(sample::catalog().search("reglar 45x95,45x300").unknown_sizes, ["45x300"]);
+}
 
-    #[test]
-    fn a_size_that_is_not_stocked_is_named() {
-        assert_eq!(sample::catalog().search("reglar 45x95,45x300").unknown_sizes, ["45x300"]);
+#[test]
+fn only_a_certain_name_is_identified() {
+    let catalog = sample::catalog();
+    for product in catalog.products() {
+        assert_eq!(catalog.identify(&product.label().to_uppercase()), Ok(product));
     }
+    assert_eq!(catalog.identify("larch decking 28 × 120 mm").unwrap().label(), "Trall lärk 28x120");
+    for doubtful in ["45x145", "Regel", "Regel C24 45x300", "Trall teak 28x120", "guld", ""] {
+        assert_eq!(catalog.identify(doubtful).ok(), None, "{doubtful}");
+    }
+}
 
-    #[test]
-    fn only_a_certain_name_is_identified() {
-        let catalog = sample::catalog();
-        for product in catalog.products() {
-            assert_eq!(catalog.identify(&product.label().to_uppercase()), Ok(product));
-        }
-        assert_eq!(catalog.identify("larch decking 28 × 120 mm").unwrap().label(), "Trall lärk 28x120");
-        for doubtful in ["45x145", "Regel", "Regel C24 45x300", "Trall teak 28x120", "guld", ""] {
-            assert_eq!(catalog.identify(doubtful).ok(), None, "{doubtful}");
-        }
-    }
-
-    #[test]
-    fn arbitrary_question_property() {
-        let catalog = sample::catalog();
-        proptest!(sample::seeded(), |(question in "(regel|trall|mm|合板|[0-9x×,. åİ²])*|\\PC{0,40}")| {
-            let found: Vec<_> = catalog.search(&question).products.iter().map(Product::label).collect();
-            prop_assert_eq!(found.iter().collect::<BTreeSet<_>>().len(), found.len());
-        });
-    }
+#[test]
+fn arbitrary_question_property() {
+    let catalog = sample::catalog();
+    proptest!(sample::seeded(), |(question in "(regel|trall|mm|合板|[0-9x×,. åİ²])*|\\PC{0,40}")| {
+        let found: Vec<_> = catalog.search(&question).products.iter().map(Product::label).collect();
+        prop_assert_eq!(found.iter().collect::<BTreeSet<_>>().len(), found.len());
+    });
+}
 
 const SHOP: &str = "name,price,sku,stock
 Road bike,900,RB-1,\nKids bike 16 inch,200,,\nKids bike 20 inch,240,,\nLock for bikes,20,,\nBike stand,30,,
