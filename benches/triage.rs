@@ -1,6 +1,7 @@
 //! Whether triage keeps up: unread mail from different customers on Dovecot, each ending in a held reply.
 //!
-//! `make bench-triage` runs it on a release build. Other sizes can be given as arguments.
+//! `make bench-triage` runs it on a release build. Other sizes can be given as arguments, and `prices` measures
+//! only price questions in a large catalogue.
 
 #![allow(clippy::unwrap_used)]
 
@@ -11,12 +12,15 @@ use std::fs;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use serde_json::json;
 use support::{Dovecot, Home, Mail};
 
 const SHOP: &str = "shop@mail.test";
 const MAX_SECONDS_FOR_1000: f64 = 60.0;
 const MAX_MEGABYTES: f64 = 200.0;
 const MAX_SLOWDOWN: f64 = 1.2;
+const MAX_CATALOG_SLOWDOWN: f64 = 3.0;
+const QUESTIONS: usize = 11;
 
 const MAILS: [(&str, &str); 4] = [
     ("Pris på reglar", "Hej! Vad kostar regel C24 45x145 och OSB 12 mm?"),
@@ -27,6 +31,10 @@ const MAILS: [(&str, &str); 4] = [
 
 fn main() -> ExitCode {
     let given: Vec<usize> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
+    let scales = catalog_scales();
+    if std::env::args().any(|argument| argument == "prices") {
+        return if scales { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
     let mut first_pace = None;
     let mut keeps_up = true;
     println!("{:>7} {:>9} {:>10} {:>9}", "mails", "seconds", "ms a mail", "peak MB");
@@ -41,7 +49,48 @@ fn main() -> ExitCode {
         first_pace.get_or_insert(pace);
     }
     println!("The targets (1,000 in a minute and 200 MB; ten times as many in 12 times as long) are met: {keeps_up}");
-    if keeps_up { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if keeps_up && scales { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn catalog_scales() -> bool {
+    println!("{:>8} {:>9} {:>11} {:>15}", "products", "first ms", "served ms", "new process ms");
+    let [small, large] = [10_000, 100_000].map(|count| {
+        let [first, served, fresh] = price_question(count);
+        println!("{count:>8} {first:>9.0} {served:>11.1} {fresh:>15.1}");
+        [served, fresh]
+    });
+    let scales = small.iter().zip(large).all(|(small, large)| large <= small * MAX_CATALOG_SLOWDOWN);
+    println!("The target (ten times the products in at most three times as long) is met: {scales}");
+    scales
+}
+
+/// Milliseconds for the question that builds the index, and the medians in a running server and in a new process.
+fn price_question(products: usize) -> [f64; 3] {
+    const THINGS: [&str; 7] = ["helmet", "saddle", "chain", "tyre", "pump", "lock", "lamp"];
+    const KINDS: [&str; 5] = ["road", "gravel", "kids", "touring", "city"];
+    let home = Home::demo();
+    home.run(&["agent", "init"]).ok();
+    let row =
+        |at: usize| format!("Make{} {} {},{}.50,each,SK-{at}\n", at / 35, KINDS[at % 5], THINGS[at % 7], 1 + at % 90);
+    let file = home.write("list.csv", format!("Name,Price,Unit,SKU\n{}", (0..products).map(row).collect::<String>()));
+    home.run(&["agent", "import", file.to_str().unwrap()]).ok();
+    let mut customers = 0;
+    let mut median = |count: usize, call: &dyn Fn(serde_json::Value) -> serde_json::Value| {
+        let times = (0..count).map(|_| {
+            customers += 1;
+            let (from, query) = (format!("c{customers}@mail.test"), "How much are your kids helmets, and SK-9001?");
+            let started = Instant::now();
+            let result = call(json!({"from_email": from, "subject": "Price", "product_query": query}));
+            assert!(result["products"][0].is_object(), "{result}");
+            1000.0 * started.elapsed().as_secs_f64()
+        });
+        let mut times: Vec<f64> = times.collect();
+        times.sort_by(f64::total_cmp);
+        times[count / 2]
+    };
+    let fresh = |arguments| home.call("handle_sales_email", arguments).unwrap();
+    let (first, client) = (median(1, &fresh), home.serve());
+    [first, median(QUESTIONS, &|arguments| client.ok("handle_sales_email", arguments)), median(QUESTIONS, &fresh)]
 }
 
 /// The time of one pass, and the peak memory of the agent and its server together.

@@ -7,6 +7,7 @@ import { answersPage } from "./answers.js";
 import { chart } from "./chart.js";
 import { list } from "./list.js";
 import { historyLink } from "./mail.js";
+import { pricesPage } from "./prices.js";
 
 const LISTS = [
   {
@@ -35,12 +36,19 @@ export function mount(root, overview, firstPath) {
   const tabs = LISTS.map(({ name, title }) => h("a", { href: `#/shop/${name}` }, title));
   const answersTab = h("a", { href: "#/shop/answers" }, "Answers");
   const answers = answersPage();
+  const pricesTab = h("a", { href: "#/shop/prices" }, "Price list");
+  const prices = pricesPage();
   const view = h("div", { class: "stack" });
   const content = h(
     "div",
     { class: "shop-columns" },
     weeks.element,
-    h("div", { class: "stack" }, h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, answersTab), view),
+    h(
+      "div",
+      { class: "stack" },
+      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, answersTab, pricesTab),
+      view,
+    ),
   );
   const search = searchForm();
   const off = empty("Triage is off", "It answers a shop's customer mail. Run `mailbay agent init` to set it up.");
@@ -54,7 +62,11 @@ export function mount(root, overview, firstPath) {
     const shown = LISTS.find(({ name }) => name === wanted) ?? LISTS[0];
     tabs.forEach((tab, index) => (tab.ariaCurrent = !isHistory && LISTS[index] === shown ? "page" : null));
     answersTab.ariaCurrent = wanted === "answers" ? "page" : null;
-    if (wanted === "answers") {
+    pricesTab.ariaCurrent = wanted === "prices" ? "page" : null;
+    if (wanted === "prices") {
+      tabs.forEach((tab) => (tab.ariaCurrent = null));
+      fill(view, prices);
+    } else if (wanted === "answers") {
       tabs.forEach((tab) => (tab.ariaCurrent = null));
       fill(view, answers.element);
       answers.open(address);

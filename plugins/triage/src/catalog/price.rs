@@ -31,7 +31,8 @@ pub fn parse(cell: &str, currency: &str) -> Result<Decimal, String> {
     let (digits, after) = rest.split_at(rest.trim_end_matches(is_outside_number).len());
     let is_ours = |sign: &str| {
         let sign = sign.strip_suffix('.').filter(|sign| !sign.is_empty()).unwrap_or(sign);
-        sign.is_empty() || is_currency(sign, &currency)
+        // Shift_JIS has the yen sign where other encodings have the backslash.
+        sign.is_empty() || is_currency(if sign == "\\" { "¥" } else { sign }, &currency)
     };
     if !is_ours(before.trim()) || !is_ours(after.trim_start_matches(":-").trim_start_matches(",-").trim()) {
         return Err(format!("must be a positive number, with nothing beside it but {currency}"));
