@@ -90,7 +90,7 @@ impl Catalog {
                     length = self.read_word(&tokens[at..], text, kind, is_free, language, &mut phrase.words);
                     for token in &tokens[at..at + length] {
                         if let Token::Word { text, .. } = token {
-                            phrase.text.extend([text, if *is_joined { "" } else { " " }]);
+                            phrase.text.extend([text.as_str(), if *is_joined { "" } else { " " }]);
                         }
                     }
                 }
