@@ -163,9 +163,11 @@ impl Columns {
 fn stock(cell: &str) -> Option<u32> {
     let cell = strings::fold(cell);
     let end = cell.find(|letter: char| letter.is_alphabetic()).unwrap_or(cell.len());
-    let count = cell[..end].trim().replace(',', ".").parse::<f64>().ok();
-    // A comma may also part thousands, but then the count is above 0 either way.
-    let count = count.map(|count| count.max(0.0).ceil() as u32);
+    let digits = cell[..end].trim();
+    let groups: Vec<&str> = digits.split([',', '.', ' ', '\'']).collect();
+    let is_in_thousands = !digits.starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
+    let count = if is_in_thousands { groups.concat() } else { digits.replace(',', ".") };
+    let count = count.parse::<f64>().ok().map(|count| count.max(0.0).ceil() as u32);
     count.or_else(|| SOLD_OUT.split(',').any(|word| word == cell).then_some(0))
 }
 
@@ -216,6 +218,12 @@ mod tests {
         ] {
             assert_eq!((read(saved), read(saved).len()), (read(CLEAN), 2), "{saved}");
         }
+    }
+
+    #[test]
+    fn stock_is_read_as_it_is_written() {
+        let counts = ["1,200", "1 200 st", "0,5", "-2", "Sold out", "yes", ""].map(stock);
+        assert_eq!(counts, [Some(1200), Some(1200), Some(1), Some(0), Some(0), None, None]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The rows that a phrase stands for. A row must have every name in it, so `bike hire` is no bike.
 
 use super::Catalog;
-use super::index::Role;
+use super::index::{Hit, Role};
 use super::phrases::{Phrase, Word};
 use super::terms::{self, Size};
 
@@ -68,8 +68,10 @@ impl Catalog {
             names = words.to_vec();
         }
         let rarest = names.iter().min_by_key(|word| word.hits.len())?;
-        let rows = rarest.hits.iter().map(|hit| hit.row());
-        let mut rows: Vec<usize> = rows.filter(|&row| names.iter().all(|word| word.hit(row).is_some())).collect();
+        let mut rows: Vec<usize> = rarest.hits.iter().map(|hit| hit.row()).collect();
+        for word in &names {
+            keep_among(&mut rows, word.hits.iter().copied());
+        }
         let plays = |word: &Word, row, role| word.hit(row).is_some_and(|hit| hit.is(role));
         let is_meant = |word: &Word| word.is_name || is_vague || word.is_form;
         let has_head = |row| words.iter().any(|word| is_meant(word) && plays(word, row, Role::Head));
@@ -96,9 +98,17 @@ impl Catalog {
     }
 
     fn keep_with(&self, word: &str, rows: &mut Vec<usize>) {
-        let having: Vec<usize> = self.index.hits(word).map(|hit| hit.row()).collect();
-        rows.retain(|row| having.binary_search(row).is_ok());
+        keep_among(rows, self.index.hits(word));
     }
+}
+
+/// Both are in order.
+fn keep_among(rows: &mut Vec<usize>, hits: impl Iterator<Item = Hit>) {
+    let mut having = hits.map(Hit::row).peekable();
+    rows.retain(|row| {
+        while having.next_if(|other| other < row).is_some() {}
+        having.peek() == Some(row)
+    });
 }
 
 /// Keeps the rows that fit, if any does.

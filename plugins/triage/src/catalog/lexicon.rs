@@ -68,7 +68,7 @@ impl Lexicon {
 
     /// What the index holds for a product's name.
     pub fn entries(&self, label: &str) -> Vec<(String, Role)> {
-        let tokens = tokens::of(&strings::fold(label), Language::Unknown, None);
+        let tokens = tokens::of(&strings::fold(label), Language::Any, None);
         let is_name =
             |token: &Token| matches!(token, Token::Word { text, kind, .. } if self.names_a_product(text, *kind));
         let has_name = tokens.iter().any(is_name);

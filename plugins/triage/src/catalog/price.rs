@@ -37,6 +37,10 @@ pub fn parse(cell: &str, currency: &str) -> Result<Decimal, String> {
     if !is_ours(before.trim()) || !is_ours(after.trim_start_matches(":-").trim_start_matches(",-").trim()) {
         return Err(format!("must be a positive number, with nothing beside it but {currency}"));
     }
+    // A spreadsheet's scientific format.
+    let scientific = (digits.contains("e+") || digits.contains("e-")).then(|| Decimal::from_scientific(digits).ok());
+    let plain = scientific.flatten().map(|price| format!("{:.4}", rounded(price, SMALL_PRICE_DECIMALS)));
+    let digits = plain.as_deref().unwrap_or(digits);
     // These currencies are never written with a decimal comma.
     let is_thousands = digits.split_once(',').is_some_and(|(start, end)| end.len() == 3 && !start.starts_with('0'))
         && !digits.contains(['.', ' '])
@@ -96,7 +100,7 @@ mod tests {
         {
             assert_eq!(parse(cell, "kr").unwrap().to_string(), "1234.5", "{cell}");
         }
-        for cell in ["89", "89 kr", "89KR", "89:-", "89,-", "kr. 89,00"] {
+        for cell in ["89", "8.9E+01", "89 kr", "89KR", "89:-", "89,-", "kr. 89,00"] {
             assert_eq!(parse(cell, "SEK").unwrap().to_string(), "89", "{cell}");
         }
     }

@@ -34,6 +34,8 @@ pub enum Language {
     Swedish,
     Japanese,
     Unknown,
+    /// That of a product's name, which must serve a question in any.
+    Any,
 }
 
 const ENGLISH: [(Kind, &str); 10] = [
@@ -46,7 +48,7 @@ const ENGLISH: [(Kind, &str); 10] = [
         what whats which when where who why how many m s d ll ve re t im id don doesn isn want wants wanted need needs \
         needed like love looking look wondering wonder wondered interested tell know let give send get getting got buy \
         buying purchase order ordering take see saw find found ask asking check confirm advise hoping hope thinking \
-        think considering keen after come comes go going goes make say said offer offers provide supply new good nice \
+        think considering keen after come comes go going goes make say said offer offers provide supply new good lovely great nice \
         decent cheap cheapest best current latest usual same other another more extra few several each both all one \
         ones two three four five six seven eight nine ten twelve dozen couple question questions enquiry inquiry query \
         request info information details list quick left right away total altogether including excluding incl inc ex \
@@ -86,7 +88,7 @@ const SWEDISH: [(Kind, &str); 10] = [
         men som att av från än då också även bara redan igen nu idag imorgon snart just ungefär cirka ca gärna tack hej \
         hejsan mvh hälsningar vänliga vad va vilken vilket vilka när vem varför hur mycket många behöver behöva önskar \
         söker letar efter undrar intresserad intresserade veta ge skicka köpa köper beställa beställer beställning ta \
-        tar se såg hitta fråga frågor förfrågan kolla tänkte funderar ny nya nytt bra billig billigaste bästa samma \
+        tar se såg hitta fråga frågor förfrågan kolla tänkte funderar ny nya nytt god goda fin fina bra billig billigaste bästa samma \
         annan andra mer fler flera två tre fyra fem sex sju åtta nio tio hemma inne kvar totalt inkl exkl moms st styck \
         stycken kr kronor sek antal artikel artikelnummer artnr art nr produkt sv ang angående gäller hos nästa vecka \
         veckan år dag måndag tisdag onsdag torsdag fredag lördag söndag fortfarande kanske möjligt ligger aktuellt",
@@ -139,11 +141,12 @@ static KINDS: LazyLock<HashMap<&str, (Kind, Language)>> = LazyLock::new(|| {
     kinds
 });
 
-/// With a known `language`, another's words are names like any other: a Swedish `tak`, an English `mitt`.
+/// With a known `language`, another's words are names like any other: `men` and `mitt` in English.
 pub fn kind(word: &str, language: Language) -> Option<Kind> {
     match (KINDS.get(word), language) {
         (Some(_), Language::Swedish) if word == "i" => Some(Kind::For),
         (Some((_, Language::Swedish)), Language::English) => None,
+        (Some((Kind::Plain | Kind::Past | Kind::Own, Language::Swedish)), Language::Any) => Some(Kind::Form),
         (found, _) => found.map(|(kind, _)| *kind),
     }
 }
@@ -169,7 +172,7 @@ impl Language {
         match self {
             Self::English => &["s", "es"],
             Self::Swedish => &["s", "a", "e", "t", "n", "en", "et", "ar", "er", "or", "na", "arna", "erna", "orna"],
-            Self::Japanese | Self::Unknown => &["s", "es", "a", "e", "ar", "er", "or"],
+            Self::Japanese | Self::Unknown | Self::Any => &["s", "es", "a", "e", "ar", "er", "or"],
         }
     }
 }

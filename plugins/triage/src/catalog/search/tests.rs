@@ -63,6 +63,7 @@ const SHOP: &str = "name,price,sku,stock
 Road bike,900,RB-1,\nKids bike 16 inch,200,,\nKids bike 20 inch,240,,\nLock for bikes,20,,\nBike stand,30,,
 Full service,80,,\nTrack pump,35,70412,\nBattery,9,,\nBrompton C Line,1499,,\nTandem,POA,,\nChild seat,60,,0
 Coffee grinder,45,,\nSourdough loaf,4,,\nCut and blow dry,38,,\nBox of chocolates,12,,\nPhone 14,500,,
+Men's haircut,18,,\nWomen's haircut,30,,
 Barnhjälm,399,,\nCykellås,249,,\nKanelbulle stor,35,,\nStövel dam,599,,\nPrinsesstårta 8 bitar,320,,
 子供用ヘルメット,3980,,\nタイヤ交換,1500,,\n自転車カバー,900,,\nりんごジュース,300,,\n食パン,400,,\nどら焼き,200,,";
 
@@ -92,6 +93,7 @@ fn only_what_is_asked_about_is_priced() {
         ("How much is your sourdough?", "Sourdough loaf"),
         ("How much for a cut and blow dry on Friday?", "Cut and blow dry"),
         ("Do you sell chocolates?", "Box of chocolates"),
+        ("How much is a men's haircut?", "Men's haircut"),
         ("Vad kostar en hjälm?", "Barnhjälm"),
         ("Vad kostar en cykel?", ""),
         ("Har ni lås till min cykel?", "Cykellås"),
