@@ -18,6 +18,8 @@ const MIN_RATIO: f32 = 1.25;
 const PRIORITY_POINTS: f32 = 4.0;
 const LIKELY_PRIORITY_POINTS: f32 = 2.0;
 const COMPLAINT_POINTS: f32 = 2.0;
+/// How plain a complaint must be for a word such as "blood" to mean harm by the shop.
+const DANGER_COMPLAINT_POINTS: f32 = 3.0;
 const MAX_PRESSURE_POINTS: f32 = 2.0;
 /// What being high priority adds to the category that it suggests.
 const SUGGESTED_POINTS: f32 = 3.0;
@@ -47,8 +49,12 @@ pub fn classify_among(playbook: &Playbook, subject: &str, body: &str, corrected:
     let subject = Passage::new(&playbook.reading, subject);
 
     let rules = || playbook.priority.rules.iter();
-    let danger = rules().any(|rule| rule.danger && text.holds(&rule.keywords, &rule.keywords.strong));
-    let high_priority = danger || is_high_priority(playbook, &text);
+    let complaints = playbook.priority.suggests.as_deref().and_then(|name| playbook.category(name));
+    let complaint = complaints.map_or(0.0, |category| text.points(&category.keywords, 1.0));
+    let danger = rules().filter(|rule| rule.danger).map(|rule| &rule.keywords).any(|rule| {
+        text.holds(rule, &rule.strong) || (complaint >= DANGER_COMPLAINT_POINTS && text.holds(rule, &rule.likely))
+    });
+    let high_priority = danger || is_high_priority(playbook, &text, complaint >= COMPLAINT_POINTS);
     let scored = playbook.categories.iter().map(|category| {
         let is_suggested = high_priority && playbook.priority.suggests.as_ref() == Some(&category.name);
         let points = |passage: &Passage| passage.points(&category.keywords, MAX_WEAK_POINTS);
@@ -97,16 +103,16 @@ fn is_reply(subject: &str) -> bool {
 }
 
 /// A strong keyword is enough unless calm words explain it. A likely one, such as "again", needs pressure too.
-fn is_high_priority(playbook: &Playbook, text: &Passage) -> bool {
+fn is_high_priority(playbook: &Playbook, text: &Passage, is_complaint: bool) -> bool {
     let priority = &playbook.priority;
-    let rules = || priority.rules.iter().map(|rule| &rule.keywords);
+    let is_aggrieved = is_complaint || text.points(&priority.pressure, 1.0) > 0.0;
+    let rules =
+        || priority.rules.iter().filter(|rule| is_aggrieved || !rule.needs_grievance).map(|rule| &rule.keywords);
     let is_strong = rules().any(|rule| text.holds(rule, &rule.strong));
     let met = rules().filter(|rule| text.meets(rule)).count();
     if met == 0 {
         return false;
     }
-    let complaints = priority.suggests.as_deref().and_then(|name| playbook.category(name));
-    let is_complaint = complaints.is_some_and(|category| text.points(&category.keywords, 1.0) >= COMPLAINT_POINTS);
     let grounds = if is_strong { PRIORITY_POINTS + f32::from(is_complaint) } else { LIKELY_PRIORITY_POINTS };
     let has_hint = rules().any(|rule| text.holds(rule, &rule.weak));
     let pressure =

@@ -74,6 +74,9 @@ pub struct Rule {
     /// No calm word outweighs its strong keywords, and the reply is held.
     #[serde(default)]
     pub danger: bool,
+    /// It counts only beside a complaint or pressure.
+    #[serde(default, rename = "needsGrievance")]
+    pub needs_grievance: bool,
     pub keywords: Keywords,
 }
 

@@ -63,6 +63,9 @@ struct Rule {
     /// The reply to such mail is always held.
     #[serde(default)]
     danger: bool,
+    /// It counts only beside a complaint or pressure.
+    #[serde(default, rename(serialize = "needsGrievance"))]
+    needs_grievance: bool,
     #[serde(default)]
     keywords: Keywords,
 }
