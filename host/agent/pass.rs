@@ -22,6 +22,8 @@ pub struct Agent<'a> {
     judge: Judge,
     /// For mail that was delayed after it was judged, so that each pass does not pay the model again.
     verdicts: HashMap<String, Verdict>,
+    /// Kept from the last playbook, since it is needed most when the next cannot be read.
+    upkeep_tool: Option<String>,
     stop: CancellationToken,
 }
 
@@ -83,7 +85,14 @@ struct Unreadable {
 impl<'a> Agent<'a> {
     /// Once `stop` is cancelled, a pass ends after the mail in hand.
     pub fn new(target: Target<'a>, stop: CancellationToken) -> Result<Self> {
-        Ok(Self { judge: Judge::new(target.settings)?, target, server: None, verdicts: HashMap::new(), stop })
+        Ok(Self {
+            judge: Judge::new(target.settings)?,
+            target,
+            server: None,
+            verdicts: HashMap::new(),
+            upkeep_tool: None,
+            stop,
+        })
     }
 
     /// Handles all waiting mail. An error means that the rest of it could not be listed.
@@ -103,6 +112,15 @@ impl<'a> Agent<'a> {
         let outcome = self.work_through(&server, playbook, &mut report).await;
         server.close().await;
         outcome
+    }
+
+    /// Lets the server do what is due between passes. `is_stuck` says that mail waits, and nobody sees the log.
+    pub async fn upkeep(&self, is_stuck: bool) {
+        let (Some(server), Some(tool)) = (&self.server, &self.upkeep_tool) else { return };
+        let call = server.call(tool, Map::from_iter([("is_stuck".into(), json!(is_stuck))]));
+        if let Some(Err(error)) = self.stop.run_until_cancelled(call).await {
+            tracing::warn!("What is due between passes waits for the next. {error}");
+        }
     }
 
     pub(super) async fn server(&mut self) -> Result<&Server> {
@@ -130,6 +148,7 @@ impl<'a> Agent<'a> {
         report: &mut impl FnMut(Outcome),
     ) -> Result<()> {
         self.judge.forget_outage();
+        self.upkeep_tool.clone_from(&playbook.upkeep_tool);
         let (mut met, mut cursor) = (HashSet::new(), None);
         loop {
             let Some(page) = self.stop.run_until_cancelled(list(server, &playbook, cursor)).await else {

@@ -13,6 +13,8 @@ pub const URI: &str = "triage://playbook";
 pub struct Playbook {
     pub business: Business,
     pub inbox_tool: String,
+    /// To be called after each pass.
+    pub upkeep_tool: Option<String>,
     pub categories: Vec<Category>,
     pub priority: Priority,
     /// Leaves a mail to a person.

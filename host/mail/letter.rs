@@ -259,6 +259,14 @@ pub(super) fn original(message: &Decoded, text: &Text) -> Original {
         senders: envelope.from.iter().chain(&envelope.reply_to).map(|sender| sender.address.clone()).collect(),
         subject: envelope.subject.clone(),
         text: first_chars(&text.plain, ORIGINAL_CHARS).into(),
+        attachments: message
+            .mail
+            .attachments()
+            .iter()
+            .take(MAX_ATTACHMENTS)
+            .map(|file| file.name_or_default())
+            .collect(),
+        category: None,
     }
 }
 

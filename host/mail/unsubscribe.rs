@@ -58,7 +58,7 @@ impl Service {
         let keys = list_keys(&mailbox, (&mail, &author), &from, &list, &way);
         let sender = from.address.clone();
         let content_hash = fingerprint(["unsubscribe", mailbox.as_str(), &sender, &way.request()]);
-        let identity = Identity { mailbox, sender, content_hash, key: None, once: None };
+        let identity = Identity { mailbox, sender, content_hash, key: None, once: None, replaces: None };
         let (composed, details) = way.write(&from, list.id.as_ref().unwrap_or(&author))?;
         let warnings = own.warning.into_iter().collect();
         let request = NewMail { composed, details, about: vec![author], hold: None, warnings };

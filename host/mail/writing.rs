@@ -16,10 +16,16 @@ use crate::error::{Error, Result};
 use crate::heavy;
 use crate::identity::Mailbox;
 use crate::os::now;
-use crate::outbox::{Details, Identity, NewMail};
+use crate::outbox::{Details, Identity, NewMail, Original};
 use crate::runtime::Ability;
 
 const MAX_SENDS_TOLD: usize = 20;
+
+impl SendOptions {
+    pub fn extra(&self, name: &str) -> Option<&str> {
+        self.extras.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
 
 impl Service {
     pub async fn send_email(&self, arguments: WriteArguments) -> Result<Value> {
@@ -67,7 +73,7 @@ impl Service {
         let once = options.once.clone();
         let hash = || (identify(mailbox, sender, &arguments, files.as_deref(), once), arguments, files);
         let (identity, arguments, files) = heavy::run(0, hash).await?;
-        let mut identity = identity?;
+        let mut identity = Identity { replaces: options.extra("replaces").map(Into::into), ..identity? };
         // A mail that failed from an alias is tried again as it is, for as long as that address is the account's.
         if let Some(earlier) = self.outbox.outdated_sender(&identity).await?
             && account.own_addresses(self.deadline).await?.sender(&earlier).is_some_and(|own| own.address == earlier)
@@ -87,7 +93,11 @@ impl Service {
         files: Option<Vec<File>>,
         options: SendOptions,
     ) -> Result<NewMail> {
+        let category = options.extra("category").map(note);
+        // A person may have rejected the first, so the second is theirs to decide on too.
+        let as_replacement = options.extra("replaces").map(|id| format!("It takes the place of item {id}."));
         let SendOptions { about, hold, auto_submitted, mark_read, .. } = options;
+        let hold = hold.or(as_replacement);
         // A workflow that leaves a mail unread leaves it to a person, to whom it must not look dealt with.
         let settles_it = mark_read.is_some() || !self.requester.is_workflow();
         let draft = arguments.draft_id.clone();
@@ -99,6 +109,7 @@ impl Service {
             return Err(Error::invalid("The mail is empty.").suggest("Give `subject` and `text`."));
         }
         letter.auto_submitted = auto_submitted;
+        let original = original.map(|original| Original { category, ..original });
         let details = Details { answers, original, draft, mark_read, mark_answered, ..Details::default() };
         let compose =
             heavy::run(letter.size(), move || (details.describing(&letter, &from), letter.compose(&from, false)));
@@ -150,6 +161,7 @@ fn identify(
         content_hash: fingerprint([mailbox.as_str().as_bytes(), given.as_bytes()].into_iter().chain(files)),
         key: arguments.idempotency_key.as_deref().map(|key| fingerprint(["idempotency", key])),
         once,
+        replaces: None,
         mailbox,
         sender,
     })

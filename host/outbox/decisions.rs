@@ -1,10 +1,11 @@
 //! What a person can do with the outbox. A tool can only look, and withdraw.
 
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::delivery::account_of;
 use super::lease::Lease;
-use super::{Item, Opened, Outbox, Status, guards};
+use super::{Item, Opened, Outbox, Status, guards, overtaken};
 use crate::accounts::{Caller, Requester};
 use crate::error::{Error, Kind, Result};
 use crate::os::now;
@@ -62,10 +63,28 @@ impl Outbox {
         withdraw.await
     }
 
-    /// Like [`open`](Self::open), with a warning if the draft that waiting mail was made from is no longer the same.
+    /// Takes back a workflow's mail with this `once` key, if it has not left. Tells how it then stands.
+    pub async fn withdraw_own(&self, caller: &Caller, once: String) -> Result<Value> {
+        caller.settings.require_writable()?;
+        let actor = caller.requester.to_string();
+        let withdraw = self.store.change_outbox(move |ledger| {
+            let item =
+                ledger.item_with_key(&once)?.ok_or_else(|| Error::new(Kind::NotFound, "No mail has this key."))?;
+            let waits = matches!(item.status, Status::Held | Status::Failed);
+            if waits { refuse(ledger, item, Item::withdraw, &actor, "withdrawn") } else { Ok(item) }
+        });
+        Ok(withdraw.await?.standing())
+    }
+
+    /// Like [`open`](Self::open), with a warning if waiting mail is out of date: its draft has changed,
+    /// or a person has answered in its place.
     pub async fn open_to_decide(&self, caller: &Caller, id: &str) -> Result<Opened> {
         let mut opened = self.open(id).await?;
         let waits = matches!(opened.item.status, Status::Held | Status::Failed);
+        if waits {
+            let warning = overtaken::warning(caller, &opened).await;
+            opened.item.state.warnings.extend(warning);
+        }
         let Some(draft) = opened.item.details.as_ref().and_then(|details| details.draft.as_ref()).filter(|_| waits)
         else {
             return Ok(opened);

@@ -19,6 +19,7 @@ mod lease;
 mod listing;
 mod lookalikes;
 mod opened;
+mod overtaken;
 mod people;
 mod results;
 mod series;

@@ -35,6 +35,10 @@ impl Opened {
         if let Some(original) = &details.original {
             lines.push(format!("It follows this mail from {}:", one_line(&original.from)));
             lines.extend(quoted(&format!("Subject: {}\n\n{}", original.subject, original.text)));
+            if !original.attachments.is_empty() {
+                lines.push(format!("It came with: {}", one_line(&original.attachments.join(", "))));
+            }
+            lines.extend(original.category.iter().map(|name| format!("It was sorted as: {}", one_line(name))));
             lines.push(String::new());
         }
         let envelope = mail.envelope();

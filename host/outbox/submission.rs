@@ -33,6 +33,8 @@ pub struct Identity {
     pub key: Option<String>,
     /// A workflow's key, which holds whatever the content is.
     pub once: Option<String>,
+    /// The id of a rejected item that gives up its `once` key to this mail.
+    pub replaces: Option<String>,
 }
 
 pub struct NewMail {
@@ -108,7 +110,8 @@ impl Outbox {
                     return Err(Error::other("The ten minutes for a repeat ended just now.").suggest("Try again."));
                 }
             };
-            identity.key.iter().chain(&identity.once).try_for_each(|key| ledger.add_key(&item.id, key))?;
+            identity.key.iter().try_for_each(|key| ledger.add_key(&item.id, key))?;
+            identity.once.iter().try_for_each(|key| ledger.move_key(&item.id, key))?;
             // A `once` key may stand for a mail of another mailbox, which this account must not send.
             if item.mailbox != identity.mailbox {
                 return Ok(item);
@@ -148,7 +151,8 @@ impl Outbox {
 impl Identity {
     fn earlier(&self, ledger: &Ledger) -> Result<Option<Item>> {
         if let Some(once) = &self.once {
-            return ledger.item_with_key(once);
+            let gives_way = |item: &Item| item.status == Status::Rejected && self.replaces.as_ref() == Some(&item.id);
+            return Ok(ledger.item_with_key(once)?.filter(|item| !gives_way(item)));
         }
         match self.key.as_deref().map(|key| ledger.item_with_key(key)).transpose()?.flatten() {
             Some(item) if item.content_hash != self.content_hash => {

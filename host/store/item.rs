@@ -87,6 +87,12 @@ pub struct Original {
     pub senders: Vec<String>,
     pub subject: String,
     pub text: String,
+    /// The names of its files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
+    /// What a workflow has sorted it as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
 }
 
 /// A line of the audit trail.

@@ -145,6 +145,10 @@ impl Mail for Granted {
             self.require("change-mail")?;
         }
         let once = options.once.as_deref().map(|key| self.own_key(key));
+        if options.extra("withdraw").is_some() {
+            let once = once.ok_or_else(|| Error::invalid("Only mail with a `once` key can be withdrawn."))?;
+            return self.service.outbox.withdraw_own(&self.service.caller(), once).await;
+        }
         self.check_reading(&arguments)?;
         self.service.send(built_in::parse(arguments)?, SendOptions { once, ..options }).await
     }

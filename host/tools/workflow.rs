@@ -58,12 +58,14 @@ impl Workflow {
     }
 
     pub fn definitions(&self) -> impl Iterator<Item = Definition> {
-        self.plugin().manifest.tools.iter().map(|tool| Definition {
-            name: tool.name.clone(),
-            description: crate::abi::note(&tool.description),
-            schema: schema::safe_subset(serde_json::from_str(&tool.input_schema).unwrap_or_default()),
-            hints: hints(&tool.hints),
-        })
+        self.plugin().manifest.tools.iter().filter(|tool| !tool.hints.iter().any(|hint| hint == "unlisted")).map(
+            |tool| Definition {
+                name: tool.name.clone(),
+                description: crate::abi::note(&tool.description),
+                schema: schema::safe_subset(serde_json::from_str(&tool.input_schema).unwrap_or_default()),
+                hints: hints(&tool.hints),
+            },
+        )
     }
 
     /// None if this workflow has no such tool.

@@ -139,6 +139,7 @@ async fn handle_mail(target: Target<'_>, pause: Option<Duration>, watch: bool, j
         let passed = agent.pass(|outcome| report.add(outcome)).await;
         let all_handled = report.finish(passed.is_ok() && is_first && !stop.is_cancelled());
         let is_done = all_handled && passed.is_ok();
+        agent.upkeep(pause.is_some() && !is_done).await;
         match (pause, passed) {
             (None, passed) => break passed.map(|()| if all_handled { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
             (Some(_), Err(error)) if is_first && error.kind == Kind::Misconfigured => break Err(error),

@@ -84,6 +84,7 @@ impl Service {
         let (answer, said) = answer.words();
         let comment = comment.filter(|comment| !comment.trim().is_empty());
         let identity = Identity {
+            replaces: None,
             mailbox: account.mailbox(self.deadline).await?,
             sender: from.address.clone(),
             content_hash: fingerprint([calendar.as_str(), answer, comment.as_deref().unwrap_or_default()]),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::attachments::{self, Attachment};
 use crate::business::replies::Writer;
 use crate::enquiry::{self, Enquiry};
-use crate::{caps, history, strings, verdict};
+use crate::{caps, cases, history, strings, verdict};
 
 /// What a tool wants to say.
 #[derive(Default)]
@@ -47,7 +47,9 @@ pub fn answer(
     draft: impl FnOnce(&Writer, &[Attachment]) -> Result<Draft>,
 ) -> Result<Value> {
     let once = reply_key(&enquiry.fingerprint);
-    if let Some(earlier) = standing(&once)? {
+    let redo = verdict::of(&enquiry.fingerprint)?.filter(|it| it.category == enquiry.category).and_then(|it| it.redo);
+    let replaces = redo.as_ref().and_then(|redo| redo.replaces.clone());
+    if let Some(earlier) = standing(&once)?.filter(|earlier| Some(&earlier.outbox_id) != replaces.as_ref()) {
         // Without its case, the customer has been forgotten, and must stay so.
         let recorded = history::find(enquiry, kind).and_then(|case| {
             case.map_or(Ok(()), |case| record_reply(enquiry, kind, case.left_because.as_ref(), &earlier))
@@ -57,12 +59,21 @@ pub fn answer(
     if let Some(reason) = refusal(enquiry)? {
         return leave(enquiry, &reason);
     }
+    if let Some(reason) = cases::threads::refusal(enquiry)?.or_else(|| cases::not_a_complaint(enquiry, kind)) {
+        return leave(enquiry, &reason);
+    }
+    if let Some(reason) = caps::exceeded("reply", enquiry)? {
+        return leave(enquiry, &reason);
+    }
     let attached = enquiry.attachments()?;
     let words = if enquiry.body.trim().is_empty() { &attachments::text(&attached) } else { &enquiry.body };
     let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
     let mut draft = draft(&writer, &attached)?;
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note, draft.left_because.clone())?;
+    // Before the reply, which takes the mail out of sight.
+    let may_be_read = cases::open_for(enquiry, kind, &draft)?;
+    draft.hold = draft.hold.or(redo.map(|_| "It was written after a correction.".into()));
 
     let is_held_escalation =
         enquiry.business.priority.hold_reply && mail::status(&notice_key(&enquiry.fingerprint))?.is_some();
@@ -70,7 +81,8 @@ pub fn answer(
         about: enquiry.people(),
         hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
         auto_submitted: Some("auto-replied".into()),
-        mark_read: enquiry.id.clone().filter(|_| draft.left_because.is_none()),
+        mark_read: enquiry.id.clone().filter(|_| may_be_read),
+        extras: extras(enquiry, kind, replaces),
         ..SendOptions::once(once)
     };
     let mut reply = json!({"account_name": enquiry.inbox.account_name, "to": [enquiry.customer], "text": draft.text});
@@ -79,7 +91,7 @@ pub fn answer(
         None if strings::fold(&enquiry.subject).starts_with("re:") => reply["subject"] = json!(enquiry.subject),
         None => reply["subject"] = json!(format!("Re: {}", enquiry.subject)),
     }
-    let sent = send(&reply, &options)?;
+    let sent = send(&reply, &options).inspect_err(|_| cases::open_if_failed(enquiry))?;
     let is_this_draft = sent.text.as_ref() == Some(&draft.text);
     let recorded = record_reply(enquiry, kind, draft.left_because.as_ref(), &sent);
     let mut result = handled(enquiry, sent, recorded);
@@ -110,14 +122,26 @@ pub fn send(letter: &Value, options: &SendOptions) -> Result<Sent> {
     Ok(sent)
 }
 
+fn extras(enquiry: &Enquiry, kind: &str, replaces: Option<String>) -> Vec<(String, String)> {
+    let category = enquiry.category.clone().or_else(|| category_of_tool(enquiry, kind).map(Into::into));
+    let extras = [("category", category), ("replaces", replaces)];
+    extras.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+}
+
+fn category_of_tool<'a>(enquiry: &'a Enquiry, kind: &str) -> Option<&'a str> {
+    enquiry.business.category_with(&format!("handle_{kind}_email")).map(|category| category.name())
+}
+
 fn record_reply(enquiry: &Enquiry, kind: &str, left_because: Option<&String>, reply: &Sent) -> Result<()> {
-    let by_tool = enquiry.business.category_with(&format!("handle_{kind}_email")).map(|category| category.name());
+    let by_tool = category_of_tool(enquiry, kind);
     verdict::record(enquiry, |verdict| {
-        if verdict.reply_id.is_none() {
+        if verdict.reply_id.as_ref() != Some(&reply.outbox_id) {
             verdict.category = enquiry.category.clone().or(verdict.category.take()).or(by_tool.map(Into::into));
             (verdict.action, verdict.left_because) = (Some(kind.into()), left_because.cloned());
             verdict.reply_id = Some(reply.outbox_id.clone());
+            verdict.redo = None;
         }
+        verdict.reply_status = Some(reply.status.clone());
     })
 }
 
@@ -132,10 +156,13 @@ fn handled(enquiry: &Enquiry, mut sent: Sent, recorded: Result<()>) -> Value {
 /// Records that a person should look at the mail, which stays unread.
 pub fn leave(enquiry: &Enquiry, reason: &str) -> Result<Value> {
     history::record(enquiry, history::SKIPPED, reason, None)?;
+    enquiry.flag();
+    let joined = cases::threads::join(enquiry)?;
     verdict::record(enquiry, |verdict| {
         verdict.category = verdict.category.take().or_else(|| enquiry.category.clone());
         verdict.action.get_or_insert_with(|| history::SKIPPED.into());
         verdict.left_because = Some(reason.into());
+        (verdict.joined, verdict.redo) = (joined.clone(), None);
     })?;
     enquiry.mark_handled()?;
     Ok(skipped(reason))
@@ -175,5 +202,5 @@ fn refusal(enquiry: &Enquiry) -> Result<Option<String>> {
         let days = enquiry.business.inbox.max_age_days;
         return Ok(Some(format!("it arrived over {days} days ago (max_age_days in business.toml)")));
     }
-    caps::exceeded("reply", enquiry)
+    Ok(None)
 }

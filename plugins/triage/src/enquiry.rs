@@ -32,6 +32,9 @@ pub struct Enquiry {
     /// The same wherever the mail is moved, and free of personal data.
     pub fingerprint: String,
     pub thread: String,
+    /// Hashes of its own `Message-ID`, and of that which began its thread.
+    pub message: String,
+    pub root: String,
     pub sender: String,
     /// Whom a reply goes to. History is kept under this address too, so that a
     /// forged From with another Reply-To cannot fetch someone else's.
@@ -63,6 +66,8 @@ impl Enquiry {
         let described = Self {
             automated: automated::address_reason(&customer, &inbox.address()),
             thread: thread_by_subject(&customer, &subject).unwrap_or_else(|| fingerprint.clone()),
+            message: fingerprint.clone(),
+            root: fingerprint.clone(),
             sender: customer.clone(),
             body: strings::clip(body, inbox::MAX_BODY_CHARS).to_owned(),
             id: None,
@@ -102,13 +107,16 @@ impl Enquiry {
             .or_else(|| automated::address_reason(&sender, &own_address).filter(|_| !is_form))
             .or_else(|| automated::address_reason(&customer, &own_address));
 
-        let first_id = |header| mail.header(header)?.split(['<', '>', ' ', ',']).find(|id| !id.trim().is_empty());
+        let first_id = |header| message_ids(mail, header).next();
         let fingerprint = fingerprint::of(mail, first_id("Message-ID"), &sender, &customer, &subject)?;
         let thread = first_id("References")
             .map(|root| strings::digest(&[root]))
             .or_else(|| thread_by_subject(&customer, &subject))
             .or_else(|| first_id("In-Reply-To").or_else(|| first_id("Message-ID")).map(|root| strings::digest(&[root])))
             .unwrap_or_else(|| fingerprint.clone());
+        let message = first_id("Message-ID").map_or_else(|| fingerprint.clone(), |id| strings::digest(&[id]));
+        let root = first_id("References").or_else(|| first_id("In-Reply-To"));
+        let root = root.map_or_else(|| message.clone(), |id| strings::digest(&[id]));
         let unreadable = |_| Error::other("The mail's arrival time cannot be read.");
         Ok(Self {
             id: Some(summary.id.clone()),
@@ -120,6 +128,8 @@ impl Enquiry {
             inbox,
             fingerprint,
             thread,
+            message,
+            root,
             sender,
             customer,
             subject,
@@ -152,6 +162,11 @@ impl Enquiry {
         self.inbox.settle(id)
     }
 
+    /// Tells whether the mail is flagged.
+    pub fn flag(&self) -> bool {
+        self.automated.is_none() && self.id.as_ref().is_some_and(|id| self.inbox.flag(id))
+    }
+
     /// The people whose `mailbay agent forget` must erase any mail about this one.
     pub fn people(&self) -> Vec<String> {
         let mut people = vec![self.customer.clone(), self.sender.clone()];
@@ -162,6 +177,10 @@ impl Enquiry {
     fn handled_key(&self) -> String {
         format!("handled/{}", self.fingerprint)
     }
+}
+
+pub fn message_ids<'a>(mail: &'a Detail, header: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    mail.header(header).unwrap_or_default().split(['<', '>', ' ', ',']).filter(|id| !id.trim().is_empty())
 }
 
 /// `address` is in lower case.

@@ -10,6 +10,7 @@ pub const PREFIX: &str = "case/";
 /// The kind of a case whose text is why the mail was left to a person.
 pub const SKIPPED: &str = "skipped";
 pub const MAX_TEXT_CHARS: usize = 2_000;
+pub const NUMBER_CHARS: usize = 8;
 
 const MAX_CASES_READ: u32 = 100;
 /// Keys count the days down to this one, so that the newest sort first.
@@ -87,7 +88,7 @@ pub fn day_of(key: &str) -> Option<i64> {
 }
 
 pub fn case_number(fingerprint: &str) -> String {
-    strings::clip(fingerprint, 8).to_uppercase()
+    strings::clip(fingerprint, NUMBER_CHARS).to_uppercase()
 }
 
 fn key(enquiry: &Enquiry, kind: &str) -> String {

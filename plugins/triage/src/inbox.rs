@@ -78,6 +78,31 @@ impl Inbox {
         Ok(later.any(|mail| strings::address(&mail.from).to_lowercase() == self.address()))
     }
 
+    /// Whether a person at the shop has written anywhere in this mail's thread. Automatic replies do not count.
+    pub fn has_person_written(&self, id: &str) -> Result<bool> {
+        let thread: mail::Emails =
+            mail::call("get_thread", &json!({"account_name": self.account_name, "email_id": id}))?;
+        let is_ours = |mail: &&mail::Summary| strings::address(&mail.from).to_lowercase() == self.address();
+        for ours in thread.emails.iter().filter(|mail| mail.id != id).filter(is_ours) {
+            if is_by_person(&self.read(&ours.id)?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tells whether it worked. The case stands without the flag.
+    pub fn flag(&self, id: &str) -> bool {
+        let change = json!({"account_name": self.account_name, "email_ids": [id], "action": "flag"});
+        let failure = match mail::call::<serde_json::Value>("modify_emails", &change) {
+            Ok(result) if result["errors"][0].is_null() => return true,
+            Ok(result) => result["errors"][0]["message"].as_str().unwrap_or_default().to_owned(),
+            Err(error) => error.message,
+        };
+        host::log(host::Level::Warn, &format!("The mail of an open case was not flagged. {failure}"));
+        false
+    }
+
     /// Knowing a mail by its id saves fetching it on every run for as long as it stays unread.
     pub fn is_settled(&self, id: &str) -> Result<bool> {
         Ok(store::get(&self.id_key(id))?.is_some())
@@ -90,6 +115,11 @@ impl Inbox {
     fn id_key(&self, id: &str) -> String {
         format!("id/{}", strings::digest(&[&self.address(), id]))
     }
+}
+
+/// For mail that the shop has sent.
+pub fn is_by_person(mail: &Detail) -> bool {
+    mail.header("Auto-Submitted").is_none_or(|kind| kind.trim().eq_ignore_ascii_case("no"))
 }
 
 pub fn concerns_all_mail(error: &Error) -> bool {

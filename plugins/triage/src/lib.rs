@@ -6,6 +6,7 @@ mod attachments;
 mod automated;
 mod business;
 mod caps;
+mod cases;
 mod catalog;
 mod commands;
 mod config;
@@ -45,9 +46,14 @@ fn workflow() -> Workflow {
         .into_iter()
         .fold(workflow, |workflow, tool| workflow.tool(tool.idempotent().open_world()))
         .tool(Tool::new(skip::NAME, "Leaves a mail unread, for a person to look at.", skip::run).idempotent())
+        .tool(Tool::new(tools::upkeep::NAME, "Does what is due between passes.", tools::upkeep::run).unlisted())
         .resource("products://catalog", "application/json", "The products and their prices.", catalog::resource)
         .resource("triage://playbook", "application/json", "Categories, tools and priority rules.", playbook::resource)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("cases", commands::cases::list)
+        .command("close", commands::cases::close)
+        .command("correct", commands::correct::run)
+        .command("report", commands::report::run)
         .command("list", commands::mails::list)
         .command("history", commands::mails::history)
         .command("days", commands::days::run)

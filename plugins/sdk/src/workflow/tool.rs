@@ -54,6 +54,12 @@ impl Tool {
         self.hint("open-world")
     }
 
+    /// It is left out of `tools/list`, being meant for a client that knows its name. Any client can still call it.
+    #[must_use]
+    pub fn unlisted(self) -> Self {
+        self.hint("unlisted")
+    }
+
     fn hint(mut self, hint: &str) -> Self {
         self.hints.push(hint.into());
         self

@@ -39,6 +39,7 @@ pub struct Business {
     #[serde(deserialize_with = "time_zone")]
     time_zone: TimeZone,
     pub signature: String,
+    pub daily_digest: Option<crate::cases::digest::Hour>,
     #[serde(default)]
     pub inbox: InboxRules,
     #[serde(default)]

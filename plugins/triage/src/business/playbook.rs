@@ -139,6 +139,7 @@ pub fn document(business: &Business) -> Value {
     json!({
         "business": {"name": business.name, "description": business.description},
         "inboxTool": unread::NAME,
+        "upkeepTool": crate::tools::upkeep::NAME,
         "categories": categories.collect::<Vec<_>>(),
         "priority": {
             "tool": manager::NAME,

@@ -16,11 +16,14 @@ pub struct Arguments {
     days: usize,
 }
 
+pub fn check(days: usize) -> Result<()> {
+    let refusal = || Error::invalid(format!("days must be from 1 to {MAX_DAYS}."));
+    (1..=MAX_DAYS).contains(&days).then_some(()).ok_or_else(refusal)
+}
+
 /// Oldest first, up to today in the shop's time zone. A handled mail is one of answered, left and automated.
 pub fn run(Arguments { days: count }: Arguments) -> Result<Value> {
-    if !(1..=MAX_DAYS).contains(&count) {
-        return Err(Error::invalid(format!("days must be from 1 to {MAX_DAYS}.")));
-    }
+    check(count)?;
     let business = config::business()?;
     let mut days = Vec::new();
     for date in business.local_date(Timestamp::now()).series((-1).day()).take(count) {

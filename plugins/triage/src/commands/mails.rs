@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::history::{self, Case};
 use crate::verdict::lists::List;
 use crate::verdict::{self, Notice, Verdict};
-use crate::{answer, retention, strings};
+use crate::{answer, cases, retention, strings};
 
 const PAGE: u32 = 20;
 
@@ -27,8 +27,11 @@ pub struct Customer {
 
 pub fn list(Listing { list, after }: Listing) -> Result<Value> {
     retention::tidy();
+    let is_open = matches!(list, List::Open);
+    let warnings = if is_open && after.is_none() { cases::catch_up_now_and_then()? } else { Vec::new() };
     let (verdicts, next) = list.page(after.as_deref(), PAGE)?;
-    Ok(json!({"mails": verdicts.iter().map(row).collect::<Result<Value>>()?, "next": next}))
+    let mails = verdicts.iter().map(if is_open { open_row } else { row }).collect::<Result<Value>>()?;
+    Ok(json!({"mails": mails, "next": next, "warnings": warnings}))
 }
 
 pub fn history(Customer { address, after }: Customer) -> Result<Value> {
@@ -63,7 +66,7 @@ fn verdict_of(cases: &[Case], customer: &str) -> Result<Verdict> {
     Ok(Verdict { text: verdict.text.or_else(|| answered.map(|case| case.text.clone())), ..verdict })
 }
 
-fn row(verdict: &Verdict) -> Result<Value> {
+pub fn row(verdict: &Verdict) -> Result<Value> {
     let notice = match (outgoing(&answer::notice_key(&verdict.fingerprint))?, &verdict.notice) {
         (None, Some(Notice::StoppedBecause(reason))) => Some(answer::skipped(reason)),
         (notice, _) => notice,
@@ -84,6 +87,17 @@ fn row(verdict: &Verdict) -> Result<Value> {
         "reply": outgoing(&answer::reply_key(&verdict.fingerprint))?,
         "notice": notice,
     }))
+}
+
+fn open_row(case: &Verdict) -> Result<Value> {
+    let mut follow_ups = Vec::new();
+    for follow_up in &case.follow_ups {
+        let mail = verdict::of(&follow_up.fingerprint)?;
+        follow_ups.extend(mail.map(|mail| json!({"receivedMs": mail.received_ms, "text": mail.text})));
+    }
+    let mut row = row(case)?;
+    (row["reason"], row["followUps"]) = (json!(case.case_reason()), json!(follow_ups));
+    Ok(row)
 }
 
 fn outgoing(once: &str) -> Result<Option<Value>> {

@@ -1,4 +1,7 @@
 //! What a person can ask on the desk.
 
+pub mod cases;
+pub mod correct;
 pub mod days;
 pub mod mails;
+pub mod report;

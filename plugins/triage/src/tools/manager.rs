@@ -1,10 +1,11 @@
-use mailbay_sdk::workflow::mail::{SendOptions, Sent};
+use mailbay_sdk::workflow::mail::{self, SendOptions, Sent};
 use mailbay_sdk::{Error, Result, host};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::enquiry::{Enquiry, Origin};
+use crate::inbox::Inbox;
 use crate::verdict::{self, Notice};
 use crate::{answer, caps, history, inbox, strings};
 
@@ -24,14 +25,13 @@ pub struct Arguments {
 
 /// Leaves the mail on the list of waiting mail, since it is still to be handled as usual.
 pub fn run(arguments: Arguments) -> Result<Value> {
-    let manager = host::setting("MANAGER_EMAIL").ok_or_else(|| {
-        Error::misconfigured("There is no manager to notify.").suggest("Set MANAGER_EMAIL to the manager's address.")
-    })?;
+    let manager = address()?;
     let body = strings::clip(&arguments.body, inbox::MAX_BODY_CHARS);
     let enquiry = Enquiry::open(arguments.origin, body)?;
     let category = enquiry.business.category(enquiry.category.as_ref().unwrap_or(&arguments.email_type));
     let high_priority = arguments.high_priority.unwrap_or(category.is_none_or(|category| !category.always_notify));
     let record = |notice: Notice| {
+        enquiry.flag();
         verdict::record(&enquiry, |verdict| {
             verdict.category = verdict.category.take().or(category.map(|category| category.name().into()));
             verdict.high_priority |= high_priority;
@@ -69,6 +69,20 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     };
     let mail = json!({"account_name": enquiry.inbox.account_name, "to": [manager], "subject": subject, "text": notice});
     Ok(escalated(answer::send(&mail, &options)?))
+}
+
+/// Mails the manager about the shop as a whole, at most once under this key.
+pub fn tell(once: &str, subject: &str, text: &str, about: Vec<String>) -> Result<()> {
+    let account = Inbox::open()?.account_name;
+    let letter = json!({"account_name": account, "to": [address()?], "subject": subject, "text": text});
+    let options = SendOptions { about, auto_submitted: Some("auto-generated".into()), ..SendOptions::once(once) };
+    mail::send(&letter, &options).map(drop)
+}
+
+fn address() -> Result<String> {
+    host::setting("MANAGER_EMAIL").ok_or_else(|| {
+        Error::misconfigured("There is no manager to notify.").suggest("Set MANAGER_EMAIL to the manager's address.")
+    })
 }
 
 fn notice(enquiry: &Enquiry, kind: &str, body: &str) -> Result<String> {

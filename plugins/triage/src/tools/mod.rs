@@ -7,3 +7,4 @@ pub mod sales;
 pub mod skip;
 pub mod support;
 pub mod unread;
+pub mod upkeep;

@@ -8,8 +8,9 @@ use mailbay_sdk::{Result, store};
 use serde::{Deserialize, Serialize};
 
 use self::lists::List;
+use crate::cases::threads;
 use crate::enquiry::Enquiry;
-use crate::history::MAX_TEXT_CHARS;
+use crate::history::{MAX_TEXT_CHARS, SKIPPED};
 use crate::strings;
 
 pub const PREFIX: &str = "verdict/";
@@ -35,6 +36,35 @@ pub struct Verdict {
     pub left_because: Option<String>,
     pub reply_id: Option<String>,
     pub notice: Option<Notice>,
+    /// The reply's status in the outbox, when it was last looked at.
+    pub reply_status: Option<String>,
+    /// Why a person must act, whatever the reply says.
+    pub needs_person: Option<String>,
+    pub is_closed: bool,
+    /// As in [`Enquiry`].
+    pub message: String,
+    pub root: String,
+    /// The fingerprint of the mail whose case this one is part of.
+    pub joined: Option<String>,
+    pub follow_ups: Vec<FollowUp>,
+    pub unanswered_questions: Vec<String>,
+    pub not_found: Vec<String>,
+    pub corrections: u32,
+    /// Set while a correction waits for its reply.
+    pub redo: Option<Redo>,
+}
+
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct FollowUp {
+    pub fingerprint: String,
+    pub message: String,
+    pub received_ms: i64,
+}
+
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Redo {
+    /// The outbox id of the reply that was withdrawn, if there was one.
+    pub replaces: Option<String>,
 }
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
@@ -51,22 +81,39 @@ pub fn of(fingerprint: &str) -> Result<Option<Verdict>> {
 /// Makes or changes the mail's record. Each step can be repeated, and the record comes last,
 /// so the next try finishes what a process that died has left.
 pub fn record(enquiry: &Enquiry, change: impl Fn(&mut Verdict)) -> Result<()> {
-    let key = key(&enquiry.fingerprint);
+    write(&enquiry.fingerprint, Some(enquiry), change)
+}
+
+/// Like [`record`], but does nothing if there is no record, as when the customer has been forgotten.
+pub fn change(fingerprint: &str, change: impl Fn(&mut Verdict)) -> Result<()> {
+    write(fingerprint, None, change)
+}
+
+fn write(fingerprint: &str, enquiry: Option<&Enquiry>, change: impl Fn(&mut Verdict)) -> Result<()> {
+    let key = key(fingerprint);
     loop {
         let stored = store::get(&key)?;
-        let before = stored.as_deref().map_or_else(|| Ok(Verdict::blank(enquiry)), serde_json::from_slice)?;
+        let before = stored.as_deref().map(serde_json::from_slice::<Verdict>).transpose()?;
+        let Some(before) = before.or_else(|| enquiry.map(Verdict::blank)) else { return Ok(()) };
         let mut after = before.clone();
         change(&mut after);
         if after == before {
             return Ok(());
         }
-        if List::ALL.iter().any(|list| list.holds(&after)) {
+        if let Some(enquiry) = enquiry.filter(|_| List::ALL.iter().any(|list| list.holds(&after))) {
             after.text.get_or_insert_with(|| strings::clip(&enquiry.body, MAX_TEXT_CHARS).to_owned());
         }
         lists::follow(&before, &after)?;
         tally::follow(&before, &after)?;
+        if !List::Open.holds(&before) && List::Open.holds(&after) {
+            threads::claim(&after)?;
+        }
         if store::swap(&key, stored.as_deref(), Some(&serde_json::to_vec(&after)?), Some(&after.customer))? {
             return Ok(());
+        }
+        // Another process came first, and this one may have taken the record off a list that it is still on.
+        if let Some(theirs) = of(fingerprint)? {
+            lists::follow(&after, &theirs)?;
         }
     }
 }
@@ -74,11 +121,31 @@ pub fn record(enquiry: &Enquiry, change: impl Fn(&mut Verdict)) -> Result<()> {
 /// The day's counts stay.
 pub fn delete(verdict: &Verdict) -> Result<()> {
     lists::follow(verdict, &Verdict::default())?;
+    threads::release(verdict)?;
     store::delete(&key(&verdict.fingerprint))
 }
 
 impl Verdict {
-    fn blank(enquiry: &Enquiry) -> Self {
+    /// Why the mail is a case, open or closed.
+    pub fn case_reason(&self) -> Option<&str> {
+        if self.automated || self.joined.is_some() || self.category.as_deref() == Some("spam") {
+            return None;
+        }
+        let of_reply = match self.reply_status.as_deref() {
+            Some("rejected") => Some("its reply was rejected or withdrawn"),
+            Some("failed") => Some("its reply could not be sent"),
+            Some("unknown") => Some("its reply may not have been sent"),
+            _ => None,
+        };
+        let escalated = self.notice.as_ref().map(|_| "it was escalated to the manager");
+        self.left_because.as_deref().or(of_reply).or(self.needs_person.as_deref()).or(escalated)
+    }
+
+    pub fn is_unsorted(&self) -> bool {
+        self.category.is_none() && self.action.as_deref() == Some(SKIPPED) && !self.automated && self.joined.is_none()
+    }
+
+    pub fn blank(enquiry: &Enquiry) -> Self {
         Self {
             fingerprint: enquiry.fingerprint.clone(),
             received_ms: enquiry.received.as_millisecond(),
@@ -87,6 +154,8 @@ impl Verdict {
             from: enquiry.sender.clone(),
             customer: enquiry.customer.clone(),
             subject: enquiry.subject.clone(),
+            message: enquiry.message.clone(),
+            root: enquiry.root.clone(),
             automated: enquiry.automated.is_some(),
             ..Self::default()
         }

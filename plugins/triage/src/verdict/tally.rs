@@ -12,6 +12,7 @@ use crate::strings;
 
 pub const HANDLED: &str = "handled";
 pub const CATEGORY: &str = "category/";
+pub const REPLY: &str = "reply/";
 
 const PREFIX: &str = "tally/";
 /// How many changes a day knows again, so that a retry or a second agent does not count one twice.
@@ -19,7 +20,7 @@ const REMEMBERED_CHANGES: usize = 32;
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Tally {
-    /// By [`HANDLED`], a list's name, or [`CATEGORY`] and a name.
+    /// By [`HANDLED`], a list's name, [`CATEGORY`] and a name, or [`REPLY`] and a status.
     pub counts: BTreeMap<String, u32>,
     changes: VecDeque<String>,
 }
@@ -33,14 +34,16 @@ pub(super) fn follow(before: &Verdict, after: &Verdict) -> Result<()> {
     if old == new {
         return Ok(());
     }
-    let change = strings::digest(&[&after.fingerprint, &old.join("\n"), &new.join("\n")]);
+    let change =
+        strings::digest(&[&after.fingerprint, &after.corrections.to_string(), &old.join("\n"), &new.join("\n")]);
     let shift = |tally: &mut Tally| tally.shift(strings::clip(&change, 12), &old, &new);
     store::update(&format!("{PREFIX}{}", after.day), None, shift)
 }
 
 fn marks(verdict: &Verdict) -> Vec<String> {
-    let lists = List::ALL.into_iter().filter(|list| list.holds(verdict));
+    let lists = [List::Left, List::Escalated, List::Automated].into_iter().filter(|list| list.holds(verdict));
     let mut marks: Vec<String> = lists.map(|list| list.name().into()).collect();
+    marks.extend(verdict.reply_status.iter().map(|status| format!("{REPLY}{status}")));
     if verdict.action.is_some() {
         marks.push(HANDLED.into());
         marks.extend(verdict.category.iter().map(|name| format!("{CATEGORY}{name}")));
