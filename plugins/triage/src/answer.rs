@@ -75,11 +75,10 @@ pub fn answer(
     let may_be_read = cases::open_for(enquiry, kind, &draft)?;
     draft.hold = draft.hold.or(redo.map(|_| "It was written after a correction.".into()));
 
-    let is_held_escalation =
-        enquiry.business.priority.hold_reply && mail::status(&notice_key(&enquiry.fingerprint))?.is_some();
+    let escalation_hold = crate::tools::manager::hold_reason(enquiry)?;
     let options = SendOptions {
         about: enquiry.people(),
-        hold: draft.hold.or_else(|| is_held_escalation.then(|| "The mail is high priority.".to_owned())),
+        hold: draft.hold.or(escalation_hold),
         auto_submitted: Some("auto-replied".into()),
         mark_read: enquiry.id.clone().filter(|_| may_be_read),
         extras: extras(enquiry, kind, replaces),

@@ -54,6 +54,8 @@ fn workflow() -> Workflow {
         .command("close", commands::cases::close)
         .command("correct", commands::correct::run)
         .command("report", commands::report::run)
+        .command("start", commands::start::run)
+        .command("check", commands::check::run)
         .command("list", commands::mails::list)
         .command("history", commands::mails::history)
         .command("days", commands::days::run)
