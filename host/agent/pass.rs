@@ -259,6 +259,20 @@ impl<'a> Handling<'a> {
                 Err(error) => return Err(error),
             }
         }
+        let is_ordinary =
+            !self.mail.automated && !verdict.high_priority && !verdict.withheld && verdict.doubt.is_none();
+        let is_left = category.is_none_or(|category| category.action.tool == playbook.unsure.tool);
+        if let Some(action) = playbook.second_look.as_ref().filter(|_| is_left && is_ordinary) {
+            match self.call(action, &verdict, &reason).await {
+                Err(error) if error.kind == Kind::Invalid => {}
+                Ok(result) if result["status"] != "skipped" => {
+                    let answering = playbook.categories.iter().find(|category| category.action.tool == action.tool);
+                    self.outcome.category = answering.map(|category| category.name.clone());
+                    return Ok(result);
+                }
+                result => return result,
+            }
+        }
         let Some(category) = category.filter(|_| !verdict.withheld) else {
             return self.call(&playbook.unsure, &verdict, &reason).await;
         };
