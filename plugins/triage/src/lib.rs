@@ -15,6 +15,7 @@ mod enquiry;
 mod fingerprint;
 mod guard;
 mod history;
+mod import;
 mod inbox;
 mod requests;
 mod retention;
@@ -60,6 +61,7 @@ fn workflow() -> Workflow {
         .command("close", commands::cases::close)
         .command("correct", commands::correct::run)
         .command("report", commands::report::run)
+        .command("import", import::run)
         .command("start", commands::start::run)
         .command("check", commands::check::run)
         .command("list", commands::mails::list)

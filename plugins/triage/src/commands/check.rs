@@ -35,7 +35,7 @@ fn warnings(business: &Business, catalog: Option<&Catalog>) -> Vec<String> {
         let advice = "Change each `signature`, also under [replies.LANG].";
         warnings.push(format!("business.toml still signs replies with the sample's name. {advice}"));
     }
-    if catalog.is_some_and(|catalog| catalog.products.is_empty()) {
+    if catalog.is_some_and(|catalog| catalog.count() == 0) {
         let advice = "Fill it with `mailbay agent import FILE`.";
         warnings.push(format!("catalog.csv is empty, so each price question is left to you. {advice}"));
     }
@@ -49,7 +49,8 @@ fn warnings(business: &Business, catalog: Option<&Catalog>) -> Vec<String> {
     };
     warn_of(business.unreachable_languages(), "no common_words choose that language");
     warn_of(business.unused_details(), "no category's tool takes that fact");
-    if let Some(Catalog { products, .. }) = catalog.filter(|catalog| !catalog.products.is_empty()) {
+    if let Some(catalog) = catalog.filter(|catalog| catalog.count() > 0) {
+        let products: Vec<_> = catalog.products().collect();
         let labels: String = products.iter().map(|product| strings::fold(&product.label()) + "\n").collect();
         let absent = business.catalog.synonyms.keys().filter(|word| !labels.contains(&strings::fold(word)));
         warn_of(absent.map(|word| format!("catalog.synonyms.{word}")).collect(), "no product has that word");
@@ -58,6 +59,7 @@ fn warnings(business: &Business, catalog: Option<&Catalog>) -> Vec<String> {
         let keys = absent.map(|(language, unit)| format!("replies.{language}.units.{unit}"));
         warn_of(keys.collect(), "no product has that unit");
     }
+    warnings.extend(catalog.into_iter().flat_map(Catalog::warnings));
     warnings
 }
 

@@ -152,6 +152,11 @@ fn reach(enquiry: &Enquiry, kind: &str, asked: &Asked, draft: &Draft, writer: &W
     })
 }
 
+/// Adds that a person will answer what `text` does not.
+pub fn promise_the_rest(writer: &Writer, text: &str) -> Result<String> {
+    compose(writer, Some(text), &[], None, true)
+}
+
 /// The draft's own text or a greeting, the answers, and what a person will do. A task is spoken of first.
 fn compose(
     writer: &Writer,
