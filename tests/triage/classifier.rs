@@ -1,5 +1,5 @@
-//! The built-in classifier. Both sets of cases are model-labelled. Tune on `tuning.jsonl` only:
-//! `held-out.jsonl` tells how it does on mail that it has not seen, and only for as long as nobody reads it.
+//! The built-in classifier. All cases are model-labelled. Tune on `tuning.jsonl` and `trades*.jsonl` only:
+//! the held-out files tell how it does on mail that it has not seen, and only for as long as nobody reads them.
 
 use std::io::Write;
 
@@ -15,10 +15,24 @@ fn classify(home: &Home, cases: &str) -> Output {
     home.run(&["agent", "eval", file.to_str().unwrap(), "--json"])
 }
 
-#[test]
-fn it_decides_most_mail_rightly_and_finds_most_that_is_high_priority() {
-    let cases = include_str!("../fixtures/triage/tuning.jsonl");
-    let output = classify(&Home::demo(), cases).ok();
+/// In percent.
+#[derive(Debug)]
+pub struct Scores {
+    pub decided: f64,
+    pub right: f64,
+    pub found: f64,
+    pub false_alarms: f64,
+}
+
+pub fn fixture(name: &str) -> String {
+    fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/triage").join(name)).unwrap()
+}
+
+/// Counted here, and as the agent prints them.
+pub fn scores(home: &Home, cases: &str, corrections: &str) -> (Scores, String) {
+    let [file, taught] = [home.write("cases.jsonl", cases), home.write("corrections.jsonl", corrections)];
+    let [file, taught] = [&file, &taught].map(|path| path.to_str().unwrap());
+    let output = home.run(&["agent", "eval", file, "--corrections", taught, "--json"]).ok();
     let labels = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let pairs: Vec<(Value, Value)> = labels.zip(lines(&output)).collect();
     assert_eq!(pairs.len(), cases.lines().count());
@@ -28,11 +42,33 @@ fn it_decides_most_mail_rightly_and_finds_most_that_is_high_priority() {
     };
     let is_decided = |_: &Value, judged: &Value| judged["category"].is_string();
     let is_alarm = |_: &Value, judged: &Value| judged["highPriority"] == true;
-    let scores = &output.stderr;
-    assert!(percent(|_, _| true, is_decided) >= 60.0, "{scores}");
-    assert!(percent(is_decided, |label, judged| label["category"] == judged["category"]) >= 85.0, "{scores}");
-    assert!(percent(|label, _| label["high_priority"] == true, is_alarm) >= 75.0, "{scores}");
-    assert!(percent(|label, _| label["high_priority"] == false, is_alarm) <= 10.0, "{scores}");
+    let scores = Scores {
+        decided: percent(|_, _| true, is_decided),
+        right: percent(is_decided, |label, judged| label["category"] == judged["category"]),
+        found: percent(|label, _| label["high_priority"] == true, is_alarm),
+        false_alarms: percent(|label, _| label["high_priority"] == false, is_alarm),
+    };
+    (scores, output.stderr)
+}
+
+fn scores_of_a_new_shop(file: &str) -> (Scores, String) {
+    let home = Home::new();
+    starting::start(&home, "en", "Shop");
+    scores(&home, &fixture(file), "")
+}
+
+#[test]
+fn it_decides_most_mail_rightly_and_finds_most_that_is_high_priority() {
+    let sample = scores(&Home::demo(), &fixture("tuning.jsonl"), "");
+    for (it, shown) in [sample, scores_of_a_new_shop("trades.jsonl"), scores_of_a_new_shop("trades-aside.jsonl")] {
+        assert!(it.decided >= 75.0 && it.right >= 90.0 && it.found >= 75.0 && it.false_alarms <= 10.0, "{shown}");
+    }
+}
+
+#[test]
+#[ignore = "only shows scores: `make score-triage`"]
+fn the_scores_on_held_out_trades_are_reported() {
+    writeln!(std::io::stderr(), "Held-out trades:\n{}", scores_of_a_new_shop("held-out-trades.jsonl").1).unwrap();
 }
 
 /// A score that had to pass would be tuned for, so these are only shown.

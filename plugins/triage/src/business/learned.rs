@@ -3,9 +3,9 @@
 use mailbay_sdk::{Result, store};
 use serde_json::{Value, json};
 
+use crate::commands::correct::PREFIX;
 use crate::strings;
 
-const PREFIX: &str = "correction/";
 const MAX_PUBLISHED: usize = 300;
 const MAX_TEXT_CHARS: usize = 1_000;
 const PAGE: u32 = 500;
@@ -18,7 +18,7 @@ pub fn corrections() -> Result<Vec<Value>> {
         let Some((last, _)) = page.last() else { break };
         after = Some(last.clone());
         newest.extend(page.iter().filter_map(|(_, stored)| serde_json::from_slice(stored).ok()));
-        newest.sort_by(|a, b| (b["at"].as_i64(), b["at"].as_str()).cmp(&(a["at"].as_i64(), a["at"].as_str())));
+        newest.sort_by(|a, b| b["at"].as_str().cmp(&a["at"].as_str()));
         newest.truncate(MAX_PUBLISHED);
     }
     let published = newest.iter().map(|correction| {
