@@ -15,6 +15,8 @@ pub const URI: &str = "triage://playbook";
 pub struct Playbook {
     pub business: Business,
     pub inbox_tool: String,
+    /// To be called after each pass.
+    pub upkeep_tool: Option<String>,
     pub categories: Vec<Category>,
     pub priority: Priority,
     /// Leaves a mail to a person.
@@ -76,6 +78,9 @@ pub struct Rule {
     /// No calm word outweighs its strong keywords, and the reply is held.
     #[serde(default)]
     pub danger: bool,
+    /// It counts only beside a complaint or pressure.
+    #[serde(default, rename = "needsGrievance")]
+    pub needs_grievance: bool,
     pub keywords: Keywords,
 }
 

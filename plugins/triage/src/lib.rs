@@ -7,6 +7,7 @@ mod attachments;
 mod automated;
 mod business;
 mod caps;
+mod cases;
 mod catalog;
 mod commands;
 mod config;
@@ -49,12 +50,17 @@ fn workflow() -> Workflow {
         .into_iter()
         .fold(workflow, |workflow, tool| workflow.tool(tool.idempotent().open_world()))
         .tool(Tool::new(skip::NAME, "Leaves a mail unread, for a person to look at.", skip::run).idempotent())
+        .tool(Tool::new(tools::upkeep::NAME, "Does what is due between passes.", tools::upkeep::run).unlisted())
         .resource("products://catalog", "application/json", "The products and their prices.", catalog::resource)
         .resource("triage://playbook", "application/json", "Categories, tools and priority rules.", playbook::resource)
         .resource("triage://answers", "application/json", "The shop's own answers.", answers::resource)
         .command("answers", answers::editing::show)
         .command("save-answers", answers::editing::save)
         .prompt("triage_inbox", "Sort and answer the unread customer mail.", &[], playbook::prompt)
+        .command("cases", commands::cases::list)
+        .command("close", commands::cases::close)
+        .command("correct", commands::correct::run)
+        .command("report", commands::report::run)
         .command("import", import::run)
         .command("start", commands::start::run)
         .command("check", commands::check::run)

@@ -63,6 +63,9 @@ struct Rule {
     /// The reply to such mail is always held.
     #[serde(default)]
     danger: bool,
+    /// It counts only beside a complaint or pressure.
+    #[serde(default, rename(serialize = "needsGrievance"))]
+    needs_grievance: bool,
     #[serde(default)]
     keywords: Keywords,
 }
@@ -165,6 +168,7 @@ pub fn document(business: &Business) -> Value {
     json!({
         "business": {"name": business.name, "description": business.description},
         "inboxTool": unread::NAME,
+        "upkeepTool": crate::tools::upkeep::NAME,
         "categories": categories.collect::<Vec<_>>(),
         "priority": {
             "tool": manager::NAME,
