@@ -99,6 +99,7 @@ fn each_mail_has_one_verdict_until_it_is_forgotten_or_old() {
     home.call("handle_sales_email", again).unwrap();
     assert_eq!((listed(&desk, "left"), history(&desk, "bo@mail.test")), (json!([]), json!([])));
 
+    ask(&desk, "close", json!({"id": escalated[0]["id"]}));
     let desk = Desk::start(home.set("MAILBAY_KEEP_DAYS", 3));
     assert_eq!((listed(&desk, "escalated"), totals(&desk)), (json!([]), [4, 2, 1, 1, 1]));
     assert_eq!(
@@ -160,6 +161,13 @@ fn the_screen_shows_the_demo_and_follows_changes() {
         }
         Value::Null
     });
+}
+
+#[test]
+fn cases_are_closed_and_corrected_on_the_screen() {
+    let home = Home::demo();
+    Desk::start(&home).play("cases", Value::Null);
+    home.run(&["agent", "cases"]).ok().says("Materialberäkning");
 }
 
 #[test]

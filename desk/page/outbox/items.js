@@ -29,7 +29,7 @@ import { revealed } from "../words.js";
  * @property {string | null} text
  * @property {{document: string, links: string[], remotePictures: string[]} | null} html
  * @property {{id: string, filename: string, size: number}[]} attachments
- * @property {{from: string, subject: string, text: string} | null} original
+ * @property {{from: string, subject: string, text: string, attachments?: string[], category?: string} | null} original
  * @property {{kind: string, text: string}[]} oddities
  * @property {{at: string, by: string, event: string}[]} audit
  * @property {boolean} canEdit

@@ -70,7 +70,7 @@ function why(mail) {
 }
 
 /** @param {NonNullable<Mail["original"]>} original */
-function original({ from, subject, text: words }) {
+function original({ from, subject, text: words, attachments, category }) {
   return h(
     "div",
     { class: "card stack original" },
@@ -80,6 +80,8 @@ function original({ from, subject, text: words }) {
       h("h3", { class: "hint" }, "The mail that it answers or forwards"),
       h("p", {}, h("strong", {}, revealed(subject))),
       h("p", { class: "muted" }, revealed(from)),
+      category && h("p", { class: "muted" }, "Sorted as ", revealed(category)),
+      attachments && h("p", { class: "muted" }, "It came with ", revealed(attachments.join(", "))),
     ),
     text(words),
   );

@@ -25,6 +25,7 @@ import { revealed, when } from "../words.js";
  * @property {string | null} reason Why it was left to a person.
  * @property {Outgoing | null} reply
  * @property {Outgoing | null} notice
+ * @property {{receivedMs: number, text: string | null}[]} [followUps] Only an open case has this.
  */
 
 /** @type {Record<string, {words: string, tone?: string, link?: string}>} */
@@ -46,8 +47,10 @@ export function historyLink(address) {
 /**
  * @param {Mail} mail
  * @param {boolean} isInHistory
+ * @param {HTMLElement} decisions
  */
-export function card(mail, isInHistory) {
+export function card(mail, isInHistory, decisions) {
+  const why = mail.followUps ? "Why it is open: " : "Why it was left: ";
   const customer = revealed(mail.customer);
   return h(
     "li",
@@ -74,11 +77,16 @@ export function card(mail, isInHistory) {
       when(mail.receivedMs),
       ` · Case ${mail.id}`,
     ),
-    mail.reason !== null && h("p", {}, h("strong", {}, "Why it was left: "), revealed(sentence(mail.reason))),
+    mail.reason !== null && h("p", {}, h("strong", {}, why), revealed(sentence(mail.reason))),
     mail.text?.trim() ? words(mail.text.trim(), mail.isCut) : null,
+    mail.followUps?.flatMap(({ receivedMs, text }) => [
+      h("p", { class: "muted small" }, "The customer wrote again · ", when(receivedMs)),
+      words(text?.trim() ?? "", false),
+    ]),
     mail.notice && outgoing("Notice to the manager", mail.notice),
     mail.reply && outgoing("Reply", mail.reply),
     mail.reply?.text && h("details", {}, h("summary", {}, "Read the reply"), quote(mail.reply.text)),
+    decisions,
   );
 }
 

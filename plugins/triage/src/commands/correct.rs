@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::business::playbook;
 use crate::enquiry::Enquiry;
-use crate::tools::{estimate, manager, meeting, sales, skip, support};
+use crate::tools::{estimate, manager, meeting, question, sales, skip, support};
 use crate::verdict::{self, Redo, Verdict};
 use crate::{answer, cases, config, history, strings};
 
@@ -177,6 +177,7 @@ fn call(action: &Value, enquiry: &Enquiry, category: &str) -> Result<Value> {
         sales::NAME => sales::run(serde_json::from_value(arguments)?),
         estimate::NAME => estimate::run(serde_json::from_value(arguments)?),
         meeting::NAME => meeting::run(serde_json::from_value(arguments)?),
+        question::NAME => question::run(serde_json::from_value(arguments)?),
         manager::NAME => manager::run(serde_json::from_value(arguments)?),
         skip::NAME => skip::run(serde_json::from_value(arguments)?),
         _ => answer::leave(enquiry, &reason),
