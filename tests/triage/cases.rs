@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::{assert_mentions, column, wait_until};
+use crate::support::{assert_mentions, column, eventually};
 
 impl Shop {
     fn holding() -> Self {
@@ -170,7 +170,7 @@ fn a_loop_tells_the_manager_once_of_a_broken_catalogue() {
     shop.home.write("config/triage/catalog.csv", "nothing of use");
     shop.receive(&price_question("ada"));
     let mut agent = start_agent(&shop.home, &["--loop", "0.01"]);
-    wait_until("three passes", || agent_log(&shop.home).matches("\"delayed\"").count() >= 3);
+    eventually(|| agent_log(&shop.home).matches("\"delayed\"").count() >= 3);
     agent.kill().unwrap();
     agent.wait().unwrap();
     assert_eq!(shop.told_manager("catalog.csv"), 1);

@@ -48,7 +48,12 @@ export function mount(root, overview, firstPath) {
     "div",
     { class: "shop-columns" },
     weeks.element,
-    h("div", { class: "stack" }, h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, weekTab, answersTab), view),
+    h(
+      "div",
+      { class: "stack" },
+      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, weekTab, answersTab),
+      view,
+    ),
   );
   const search = searchForm();
   const off = empty("Triage is off", "It answers a shop's customer mail. Run `mailbay agent init` to set it up.");

@@ -38,7 +38,10 @@ export function week() {
       gaps("Mail that was not sorted", report.unsorted, true),
     );
   }, waiting);
-  return { element: h("div", { class: "stack" }, h("h2", {}, `The last ${DAYS} days`), trouble, waiting, body), refresh };
+  return {
+    element: h("div", { class: "stack" }, h("h2", {}, `The last ${DAYS} days`), trouble, waiting, body),
+    refresh,
+  };
 }
 
 /**
