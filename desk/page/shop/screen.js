@@ -7,6 +7,7 @@ import { answersPage } from "./answers.js";
 import { chart } from "./chart.js";
 import { list } from "./list.js";
 import { historyLink } from "./mail.js";
+import { pricesPage } from "./prices.js";
 import { week } from "./week.js";
 
 const LISTS = [
@@ -43,6 +44,8 @@ export function mount(root, overview, firstPath) {
   const weekTab = h("a", { href: "#/shop/week" }, "The week");
   const answersTab = h("a", { href: "#/shop/answers" }, "Answers");
   const answers = answersPage();
+  const pricesTab = h("a", { href: "#/shop/prices" }, "Price list");
+  const prices = pricesPage();
   const view = h("div", { class: "stack" });
   const content = h(
     "div",
@@ -51,7 +54,7 @@ export function mount(root, overview, firstPath) {
     h(
       "div",
       { class: "stack" },
-      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, weekTab, answersTab),
+      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, weekTab, answersTab, pricesTab),
       view,
     ),
   );
@@ -68,10 +71,14 @@ export function mount(root, overview, firstPath) {
     tabs.forEach((tab, index) => (tab.ariaCurrent = !isHistory && LISTS[index] === shown ? "page" : null));
     answersTab.ariaCurrent = wanted === "answers" ? "page" : null;
     weekTab.ariaCurrent = wanted === "week" ? "page" : null;
+    pricesTab.ariaCurrent = wanted === "prices" ? "page" : null;
     if (wanted === "week") {
       tabs.forEach((tab) => (tab.ariaCurrent = null));
       mails = week();
       fill(view, mails.element);
+    } else if (wanted === "prices") {
+      tabs.forEach((tab) => (tab.ariaCurrent = null));
+      fill(view, prices);
     } else if (wanted === "answers") {
       tabs.forEach((tab) => (tab.ariaCurrent = null));
       fill(view, answers.element);
