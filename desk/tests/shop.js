@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { ask, inspect, scenario, sees, tabTo } from "./harness.js";
 
 await scenario(async ({ open }) => {
-  const page = await open("#/shop");
+  const page = await open("#/shop/left");
   /** @param {string} text */
   const card = (text) => page.getByRole("listitem").filter({ hasText: text });
   /** @param {import("playwright-core").Locator} target */

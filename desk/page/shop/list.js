@@ -1,8 +1,9 @@
 // Mails that triage gives a page at a time, kept up to date without disturbing whoever reads them.
 
 import { call } from "../api.js";
-import { h } from "../dom.js";
+import { fill, fillIfChanged, h } from "../dom.js";
 import { loading } from "../states.js";
+import { decisions } from "./case.js";
 import { card } from "./mail.js";
 import { poller } from "./poller.js";
 
@@ -20,6 +21,17 @@ export function list(command, question, none) {
   const { refresh, trouble } = poller(load, waiting);
   /** @type {Map<string, {json: string, item: HTMLElement}>} */
   const shown = new Map();
+  const news = h("div", { class: "slot", tabindex: -1 });
+  const doubts = h("div", { class: "slot" });
+  /** @type {import("./case.js").Around} */
+  const around = {
+    categories: async () => (await call("shop/report", { days: 1, polls: true })).categories,
+    onDone(message) {
+      fill(news, h("p", { class: "notice good" }, message));
+      news.focus();
+      refresh();
+    },
+  };
   let pages = 1;
   none.hidden = true;
 
@@ -33,10 +45,12 @@ export function list(command, question, none) {
     const mails = new Map();
     let after = null;
     for (let page = 0; page < pages && (page === 0 || after); page++) {
-      /** @type {{mails: Mail[], next: string | null}} */
+      /** @type {{mails: Mail[], next: string | null, warnings?: string[]}} */
       const answer = await call(`shop/${command}`, { ...question, after });
       for (const mail of answer.mails) mails.set(mail.id, mail);
       after = answer.next;
+      const warnings = answer.warnings?.map((warning) => h("p", { class: "notice warn" }, warning));
+      if (page === 0) fillIfChanged(doubts, warnings);
     }
     const lastSeen = items.lastElementChild;
     show([...mails.values()].sort((one, other) => other.receivedMs - one.receivedMs));
@@ -52,7 +66,7 @@ export function list(command, question, none) {
     let previous;
     for (const mail of mails) {
       const [json, old] = [JSON.stringify(mail), shown.get(mail.id)];
-      const item = old?.json === json ? old.item : card(mail, command === "history");
+      const item = old?.json === json ? old.item : card(mail, command === "history", decisions(mail, around));
       if (old && old.item !== item) replace(old.item, item);
       else if (!old && previous) previous.after(item);
       else if (!old) items.prepend(item);
@@ -61,7 +75,7 @@ export function list(command, question, none) {
     }
   }
 
-  return { element: h("div", { class: "stack" }, trouble, waiting, none, items, more), refresh };
+  return { element: h("div", { class: "stack" }, trouble, news, doubts, waiting, none, items, more), refresh };
 }
 
 /**

@@ -8,8 +8,15 @@ import { chart } from "./chart.js";
 import { list } from "./list.js";
 import { historyLink } from "./mail.js";
 import { pricesPage } from "./prices.js";
+import { week } from "./week.js";
 
 const LISTS = [
+  {
+    name: "open",
+    title: "Open cases",
+    about: "These wait for a person. A case closes when you answer its mail from your mail program.",
+    none: ["No case is open", "Orders, complaints, bookings and all else that needs you appear here."],
+  },
   {
     name: "left",
     title: "Left to you",
@@ -34,6 +41,7 @@ const LISTS = [
 export function mount(root, overview, firstPath) {
   const weeks = chart();
   const tabs = LISTS.map(({ name, title }) => h("a", { href: `#/shop/${name}` }, title));
+  const weekTab = h("a", { href: "#/shop/week" }, "The week");
   const answersTab = h("a", { href: "#/shop/answers" }, "Answers");
   const answers = answersPage();
   const pricesTab = h("a", { href: "#/shop/prices" }, "Price list");
@@ -46,7 +54,7 @@ export function mount(root, overview, firstPath) {
     h(
       "div",
       { class: "stack" },
-      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, answersTab, pricesTab),
+      h("nav", { class: "tabs", "aria-label": "Handled mail" }, tabs, weekTab, answersTab, pricesTab),
       view,
     ),
   );
@@ -62,8 +70,13 @@ export function mount(root, overview, firstPath) {
     const shown = LISTS.find(({ name }) => name === wanted) ?? LISTS[0];
     tabs.forEach((tab, index) => (tab.ariaCurrent = !isHistory && LISTS[index] === shown ? "page" : null));
     answersTab.ariaCurrent = wanted === "answers" ? "page" : null;
+    weekTab.ariaCurrent = wanted === "week" ? "page" : null;
     pricesTab.ariaCurrent = wanted === "prices" ? "page" : null;
-    if (wanted === "prices") {
+    if (wanted === "week") {
+      tabs.forEach((tab) => (tab.ariaCurrent = null));
+      mails = week();
+      fill(view, mails.element);
+    } else if (wanted === "prices") {
       tabs.forEach((tab) => (tab.ariaCurrent = null));
       fill(view, prices);
     } else if (wanted === "answers") {
