@@ -114,6 +114,7 @@ fn a_mail_is_settled_only_when_each_request_is_covered() {
         ("sales", "How much is OSB 12 mm and is it in stock", "A colleague will", ""),
         ("sales", "How much is OSB 12 mm with delivery?", "A colleague will", ""),
         ("sales", "What is the price of OSB 12 mm and plywood?", "A colleague will", ""),
+        ("sales", "How much is OSB 12 mm? Twenty for tomorrow would do.", "A colleague will", ""),
         ("sales", "Can I paint the OSB 12 mm?", "A colleague will", "229"),
         ("meeting", "Please cancel my appointment on Friday.", "Nothing has been changed", "this time"),
         ("meeting", "What time do you close on Friday?", "A colleague will", "this time"),

@@ -46,7 +46,7 @@ fn an_attached_order_is_sorted_and_priced_row_by_row() {
     assert!(reply.contains("44.90 kr"), "{reply}");
     assert!(reply_to(&shop, "bo").contains("Trall lärk 28x120: 42,00 kr"), "{outcomes:?}");
     assert!(reply_to(&shop, "cai").to_lowercase().contains("plywood"), "{outcomes:?}");
-    assert_eq!(shop.unread(), [""; 0], "{outcomes:?}");
+    assert_eq!(shop.unread().len(), 3, "a person confirms an order: {outcomes:?}");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn an_order_with_terms_is_priced_from_a_document_or_a_sheet() {
             "{reply} {outcomes:?}"
         );
     }
-    assert_eq!((shop.sent().len(), shop.unread().len()), (3, 0), "{outcomes:?}");
+    assert_eq!((shop.sent().len(), shop.unread().len()), (3, 3), "{outcomes:?}");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn what_is_not_read_or_not_priced_is_left_to_a_person() {
         assert!(!reply.is_empty() && !reply.contains("45x145"), "{reply}");
     }
     assert!(reply_to(&shop, "gold").contains("44.90 kr") && reply_to(&shop, "good").contains("44.90 kr"));
-    assert_eq!(shop.unread().len(), cases.len());
+    assert_eq!(shop.unread().len(), cases.len() + 1);
 }
 
 #[test]

@@ -69,11 +69,11 @@ pub fn answer(
     let attached = enquiry.attachments()?;
     let words = if enquiry.body.trim().is_empty() { &attachments::text(&attached) } else { &enquiry.body };
     let writer = enquiry.business.writer(&format!("{}\n{words}", enquiry.subject))?;
-    let mut draft = coverage::complete(enquiry, kind, &writer, &attached, draft(&writer, &attached)?)?;
+    let (mut draft, reply_kind) = coverage::complete(enquiry, kind, &writer, &attached, draft(&writer, &attached)?)?;
     draft.left_because = attachments::gap(&attached).or(draft.left_because);
     history::record(enquiry, kind, note, draft.left_because.clone())?;
     // Before the reply, which takes the mail out of sight.
-    let may_be_read = cases::open_for(enquiry, kind, &draft)?;
+    let may_be_read = cases::open_for(enquiry, reply_kind, &draft)?;
     draft.hold = draft.hold.or(redo.map(|_| "It was written after a correction.".into()));
 
     let escalation_hold = crate::tools::manager::hold_reason(enquiry)?;

@@ -1,5 +1,6 @@
 //! Reads `answers.md`.
 
+use encoding_rs::Encoding;
 use serde::Serialize;
 
 use crate::config::Mistake;
@@ -13,16 +14,11 @@ pub struct Answer {
 
 /// UTF-8, or the UTF-16 that Notepad calls Unicode, with any line ends.
 pub fn decode(bytes: &[u8]) -> Result<String, Mistake> {
-    let wrong = |offset| Mistake::at(offset, "this is not UTF-8 text; save the file as UTF-8");
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).map_err(|_| wrong(0))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
-        _ if bytes.contains(&0) => return Err(wrong(0)),
-        _ => str::from_utf8(bytes).map_err(|error| wrong(error.valid_up_to()))?.to_owned(),
-    };
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if is_damaged || text.contains('\0') {
+        let start = if encoding == encoding_rs::UTF_8 { Encoding::utf8_valid_up_to(bytes) } else { 0 };
+        return Err(Mistake::at(start, "this is not UTF-8 text; save the file as UTF-8"));
+    }
     Ok(text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -9,8 +9,8 @@ use crate::requests::cues::{Plain, WORDS};
 use crate::requests::{Asked, Request};
 use crate::strings;
 
-/// About what one rare word in a heading gives a question of ten words.
-const MIN_SCORE: f32 = 0.3;
+/// About what one rare word in an answer's text gives a question of five words.
+const MIN_SCORE: f32 = 0.22;
 const TEXT_WEIGHT: f32 = 0.5;
 /// Of the subject and the background.
 const CONTEXT_WEIGHT: f32 = 0.4;

@@ -41,7 +41,7 @@ pub struct Picker<'a> {
 }
 
 impl<'a> Picker<'a> {
-    /// Answers to the requests at these places. At most one is a guess, and it comes last.
+    /// Answers to the requests at these places. At most one answer is a guess, and it comes last.
     pub fn pick(&self, open: &[usize], may_guess: bool) -> Result<Vec<Pick<'a>>> {
         let Self { answers, asked, .. } = *self;
         let mut open: Vec<_> = open.iter().take(MAX_REQUESTS).map(|&at| (at, &asked.requests[at])).collect();
@@ -62,8 +62,9 @@ impl<'a> Picker<'a> {
                 guesses.extend(answers.guess(request, asked).map(|(answer, score)| (at, answer, score)));
             }
         }
-        let best = guesses.into_iter().max_by(|a, b| a.2.total_cmp(&b.2));
-        picks.extend(best.map(|(at, answer, _)| self.picked(at, answer, true)));
+        let best = guesses.iter().max_by(|a, b| a.2.total_cmp(&b.2)).map(|&(_, answer, _)| answer);
+        let alike = guesses.into_iter().filter(|&(_, answer, _)| Some(answer) == best);
+        picks.extend(alike.map(|(at, answer, _)| self.picked(at, answer, true)));
         Ok(picks)
     }
 

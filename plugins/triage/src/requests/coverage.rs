@@ -28,16 +28,20 @@ struct Reach {
     is_wanted: bool,
 }
 
-pub fn complete(
+/// Also gives the kind of reply that it has become.
+pub fn complete<'a>(
     enquiry: &Enquiry,
-    kind: &str,
+    kind: &'a str,
     writer: &Writer,
     attached: &[Attachment],
     mut draft: Draft,
-) -> Result<Draft> {
+) -> Result<(Draft, &'a str)> {
     let asked = read(enquiry, kind);
     let answers = Answers::load().unwrap_or_default();
     let Reach { mut covered, mut is_wanted } = reach(enquiry, kind, &asked, &draft, writer)?;
+    let has_prices = draft.facts["products"].get(0).is_some();
+    // The products may be those of an attached order.
+    is_wanted |= has_prices && !attached.is_empty() && !asked.has(Kind::Change);
     let is_complaint = kind == "support" && is_wanted;
 
     let named = draft.facts["answers"][0].as_str().and_then(|heading| answers.named(heading));
@@ -56,6 +60,9 @@ pub fn complete(
         let reason = draft.left_because.take().filter(|_| picks.is_empty());
         let reason = reason.or_else(|| picks.is_empty().then(|| "triage could not tell what it asks for".into()));
         let mut facts = draft.facts.take();
+        if let Some(facts) = facts.as_object_mut().filter(|_| !picks.is_empty()) {
+            facts.retain(|name, _| !["notPriced", "whyNotPriced"].contains(&name.as_str()));
+        }
         for (name, nothing) in [("products", json!([])), ("meetingTime", Value::Null)] {
             facts.get_mut(name).into_iter().for_each(|fact| *fact = nothing.clone());
         }
@@ -71,10 +78,11 @@ pub fn complete(
     let unanswered = left.first().map(|request| format!("this got no answer: \"{}\"", quoted(request)));
     draft.left_because = task.map(|task| reason_for(task)).or(draft.left_because).or(unanswered);
 
-    // Prices alone, for a mail that asks nothing that can be told, may well have missed an order.
-    if kind == "sales" && asked.requests.is_empty() && enquiry.id.is_some() && draft.left_because.is_none() {
-        draft.text = compose(writer, Some(&draft.text), &[], None, true)?;
-        draft.left_because = Some("it names products, but triage could not tell what it asks for".into());
+    // An order is often only implied.
+    let is_unclear = asked.has_loose_end() || (asked.requests.is_empty() && enquiry.id.is_some());
+    if has_prices && is_wanted && is_unclear && draft.left_because.is_none() {
+        draft.text = promise_the_rest(writer, &draft.text)?;
+        draft.left_because = Some("it may want more than prices".into());
     }
     if let Some(guess) = picks.iter().find(|pick| pick.is_guess) {
         draft.hold = Some(format!("The answer “{}” is a guess.", guess.answer.heading()));
@@ -87,7 +95,7 @@ pub fn complete(
     if !questions.is_empty() {
         draft.facts["unansweredQuestions"] = json!(questions);
     }
-    Ok(draft)
+    Ok((draft, if is_wanted { kind } else { question::KIND }))
 }
 
 /// Of a mail that the client only described, the body is the client's summary, which need not be a sentence.

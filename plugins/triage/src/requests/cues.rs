@@ -21,6 +21,8 @@ pub struct Words {
     pub wish: Cues,
     pub change: Cues,
     pub price: Cues,
+    pub not_price: Cues,
+    pub loose_ends: Cues,
     pub range: Cues,
     pub stock: Cues,
     pub beyond_price: Cues,

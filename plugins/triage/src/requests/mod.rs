@@ -41,12 +41,12 @@ impl Asked {
         let mut asked = Self { subject: Plain::of(subject), requests: Vec::new(), background: Vec::new() };
         for clause in clauses::of(strings::clip(body, inbox::MAX_BODY_CHARS)) {
             let plain = Plain::of(&clause.text);
-            let is_courtesy = plain.has(&WORDS.courtesies);
+            let is_question = clause.text.contains(['?', '？']) || clause.text.contains("すか");
+            let is_signature = clause.is_below_closing && !plain.has(&WORDS.customer) && !plain.has(&WORDS.opens);
+            let is_courtesy = !is_question && (is_signature || plain.has(&WORDS.courtesies));
             match Request::of(&clause.text) {
                 Some(request) if !is_courtesy || request.kind != Kind::Other => asked.requests.push(request),
-                _ if is_courtesy
-                    || (clause.is_below_closing && !plain.has(&WORDS.customer))
-                    || plain.content().is_empty() => {}
+                _ if is_courtesy || plain.content().is_empty() => {}
                 _ => asked.background.push(plain),
             }
         }
@@ -77,6 +77,12 @@ impl Asked {
         [&self.subject].into_iter().chain(self.requests.iter().map(|request| &request.plain)).chain(&self.background)
     }
 
+    /// Whether it tells of a day, a condition or a grievance that no request takes up.
+    pub fn has_loose_end(&self) -> bool {
+        let needs = self.requests.iter().filter(|request| request.kind == Kind::Need).map(|request| &request.plain);
+        needs.chain(&self.background).any(|clause| clause.has(&WORDS.loose_ends))
+    }
+
     /// True only if something shows it: thanks, an invoice, an order or a price question, and no word of trouble.
     pub fn is_no_complaint(&self) -> bool {
         let is_shown = self.clauses().any(|clause| clause.has(&WORDS.no_trouble))
@@ -97,7 +103,7 @@ impl Request {
             Kind::Order
         } else if is_asking && plain.has(&WORDS.stock) {
             Kind::Stock
-        } else if plain.has(&WORDS.price) {
+        } else if plain.without(&WORDS.not_price).has(&WORDS.price) {
             Kind::Price
         } else if is_asking && plain.has(&WORDS.range) {
             Kind::Range
@@ -141,6 +147,8 @@ mod tests {
             ("Price of the oak table?\n\nRegards\nBo\n\nPS. Could you put one aside for me", &[Price, Order]),
             ("Please cancel my appointment on Friday.", &[Change]),
             ("What is your cancellation policy?", &[Other]),
+            ("How much notice do you need for a cake?", &[Other]),
+            ("Price of a box?\n\nThanks\nAnn\nLee & Co | Please visit our website", &[Price]),
             ("Thank you so much, the cake was lovely!\n\nSent from my phone", &[]),
             ("Do you sell tulips? Are they in stock?\n> Can I order?", &[Range, Stock]),
             ("Hej! Vad kostar en klippning och har ni öppet på lördag\nMvh Eva", &[Price, Range]),

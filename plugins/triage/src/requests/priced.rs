@@ -16,9 +16,9 @@ impl Priced<'_> {
     pub fn covers(&self, request: &Request, asked: &Asked) -> bool {
         let is_answerable = match request.kind {
             Kind::Price | Kind::Range => true,
-            Kind::Stock => self.products.iter().all(|product| !product["stock"].is_null()),
+
             Kind::Need => asked.has(Kind::Price) || asked.subject.has(&WORDS.price),
-            Kind::Order | Kind::Change | Kind::Other => false,
+            Kind::Order | Kind::Change | Kind::Stock | Kind::Other => false,
         };
         let labels = self.products.iter().flat_map(|product| [&product["name"], &product["dimension"]]);
         let names = Plain::of(&labels.filter_map(Value::as_str).collect::<Vec<_>>().join(" "));

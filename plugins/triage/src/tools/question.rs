@@ -48,7 +48,8 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     answer(&enquiry, KIND, question, |writer, attached| {
         let of_goods = asked.requests.iter().filter(|request| {
             let is_left_to_client = heading.is_some() && asked.requests.len() == 1;
-            request.kind == Kind::Price && !is_left_to_client && answers.worded_as(request).is_none()
+            let is_of_range = request.kind == Kind::Range && answers.guess(request, &asked).is_none();
+            (request.kind == Kind::Price || is_of_range) && !is_left_to_client && answers.worded_as(request).is_none()
         });
         let query: String = of_goods.map(|request| format!("{}\n", request.text)).collect();
         let priced = if query.is_empty() { None } else { Some(sales::draft(&enquiry, &query, writer, attached)?) };
