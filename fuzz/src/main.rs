@@ -31,10 +31,12 @@ mod imap {
 #[path = "../../plugins/triage/src"]
 mod triage {
     pub mod answer;
+    pub mod answers;
     pub mod attachments;
     pub mod automated;
     pub mod business;
     pub mod caps;
+    pub mod cases;
     pub mod catalog;
     pub mod config;
     pub mod enquiry;
@@ -42,6 +44,7 @@ mod triage {
     pub mod guard;
     pub mod history;
     pub mod inbox;
+    pub mod requests;
     pub mod retention;
     pub mod spam;
     pub mod strings;
