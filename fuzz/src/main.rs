@@ -38,6 +38,7 @@ mod triage {
     pub mod caps;
     pub mod cases;
     pub mod catalog;
+    pub mod commands;
     pub mod config;
     pub mod enquiry;
     pub mod fingerprint;
