@@ -135,7 +135,7 @@ fn a_correction_replaces_a_reply_only_until_it_has_left() {
     let replies = shop.replies_to("ada");
     assert_eq!(statuses(&replies).iter().filter(|status| **status != "rejected").collect::<Vec<_>>(), [&"held"]);
     let case = shop.open_cases()[0].take();
-    assert_eq!(case["reason"], "it is a complaint");
+    assert_eq!(case["category"], "support");
 
     let back = shop.ask(&["correct", id(&case), "sales"]);
     assert_eq!(shop.open_cases(), json!([]));
