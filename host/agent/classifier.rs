@@ -6,14 +6,12 @@ use std::ops::Range;
 use super::judge::Verdict;
 use super::learning::Neighbours;
 use super::phrases::{Hit, Phrases};
-use super::playbook::{Category, Detail, Keywords, Playbook, Reading};
+use super::playbook::{Category, Detail, Keywords, Playbook, Reading, Sorting};
 use super::prose::Prose;
 use crate::decode::without_history;
 use crate::text::first_chars;
 
-/// A category needs this many points, and this lead over the next, both as points and as a ratio.
-const MIN_POINTS: f32 = 2.5;
-const MIN_LEAD: f32 = 1.5;
+/// A category needs this many times the points of the next.
 const MIN_RATIO: f32 = 1.25;
 const PRIORITY_POINTS: f32 = 4.0;
 const LIKELY_PRIORITY_POINTS: f32 = 2.0;
@@ -64,7 +62,8 @@ pub fn classify_among(playbook: &Playbook, subject: &str, body: &str, corrected:
     let mut ranking: Vec<_> = scored.collect();
     ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
     let second = ranking.get(1).map_or(0.0, |&(points, _)| points);
-    let is_clear = |points: f32| points >= MIN_POINTS && points >= second + MIN_LEAD && points >= second * MIN_RATIO;
+    let Sorting { min_points, min_lead } = playbook.sorting;
+    let is_clear = |points: f32| points >= min_points && points >= second + min_lead && points >= second * MIN_RATIO;
     let category = ranking.first().filter(|(points, _)| is_clear(*points)).map(|(_, first)| first.name.clone());
 
     let leaders = ranking.iter().take(2).filter(|(points, _)| *points > 0.0).map(|(points, category)| {

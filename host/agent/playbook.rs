@@ -25,6 +25,8 @@ pub struct Playbook {
     pub second_look: Option<Action>,
     pub details: BTreeMap<String, Detail>,
     pub reading: Reading,
+    #[serde(default)]
+    pub sorting: Sorting,
     /// Newest first.
     #[serde(default)]
     corrections: Vec<Correction>,
@@ -95,6 +97,21 @@ pub struct Keywords {
     /// Mail of the category that holds one of these is left to a person.
     #[serde(default)]
     pub unless: Phrases,
+}
+
+/// How many points a category needs, and how many more than the next.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sorting {
+    pub min_points: f32,
+    pub min_lead: f32,
+}
+
+/// For the playbook of a server that names none.
+impl Default for Sorting {
+    fn default() -> Self {
+        Self { min_points: 2.5, min_lead: 1.5 }
+    }
 }
 
 /// A fact to pick out of a mail.

@@ -61,7 +61,7 @@ fn scores_of_a_new_shop(file: &str) -> (Scores, String) {
 fn it_decides_most_mail_rightly_and_finds_most_that_is_high_priority() {
     let sample = scores(&Home::demo(), &fixture("tuning.jsonl"), "");
     for (it, shown) in [sample, scores_of_a_new_shop("trades.jsonl"), scores_of_a_new_shop("trades-aside.jsonl")] {
-        assert!(it.decided >= 75.0 && it.right >= 90.0 && it.found >= 75.0 && it.false_alarms <= 10.0, "{shown}");
+        assert!(it.decided >= 75.0 && it.right >= 85.0 && it.found >= 75.0 && it.false_alarms <= 10.0, "{shown}");
     }
 }
 

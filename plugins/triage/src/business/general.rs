@@ -19,7 +19,7 @@ const WORD_LISTS: &str = "strong likely weak except endings qualifiers phrases j
 /// What a file that stands alone has settled, even by leaving it out.
 const SETTLED: &str = "support sales estimate meeting acknowledgement common_words decimal_comma units endings \
     qualifiers details reading suggests exceptions hold_reply pressure calm strong likely weak \
-    notify_without_model";
+    notify_without_model sorting";
 
 pub fn complete(own: &mut DeTable) -> Result<(), toml::de::Error> {
     let mut general = DeTable::parse(GENERAL)?.into_inner();

@@ -51,6 +51,8 @@ pub struct Business {
     pub priority: Priority,
     categories: Vec<Category>,
     pub question: Question,
+    #[serde(default)]
+    sorting: playbook::Sorting,
     /// Has done its work before the rest is read.
     #[serde(default, rename = "use_defaults")]
     _use_defaults: bool,

@@ -82,6 +82,20 @@ pub struct Keywords {
     unless: Phrases,
 }
 
+/// How many points a category needs, and how many more than the next.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all(serialize = "camelCase"))]
+pub struct Sorting {
+    min_points: f32,
+    min_lead: f32,
+}
+
+impl Default for Sorting {
+    fn default() -> Self {
+        Self { min_points: 2.5, min_lead: 1.5 }
+    }
+}
+
 /// A fact to pick out of a mail for a tool's argument.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -187,6 +201,7 @@ pub fn document(business: &Business) -> Value {
         }),
         "details": business.details,
         "reading": business.reading,
+        "sorting": business.sorting,
     })
 }
 
