@@ -12,9 +12,9 @@ use crate::text::first_chars;
 /// From this likeness on, a mail is sorted as the corrected one was, whatever else speaks against it.
 const NEAR_COPY: f32 = 0.6;
 /// Any two mails in one language are about this alike.
-const CHANCE: f32 = 0.1;
+const CHANCE: f32 = 0.03;
 /// What a likeness of 1 would add to a category's points from keywords.
-const POINTS: f32 = 14.0;
+const POINTS: f32 = 15.0;
 const NEIGHBOURS: usize = 5;
 const MAX_CHARS: usize = 1_000;
 const LETTERS_IN_A_RUN: usize = 4;
