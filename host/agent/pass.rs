@@ -248,15 +248,12 @@ impl<'a> Handling<'a> {
         });
         let is_due = verdict.high_priority || category.is_some_and(|category| category.always_notify);
         if !self.mail.automated && (is_due || verdict.notify) {
-            match self.call(&playbook.priority.action, &verdict, &reason).await {
-                Ok(notice) => self.outcome.notice = notice["status"].as_str().map(Into::into),
-                // With no manager to tell, grave mail goes to whoever reads the inbox, and the rest goes on.
-                Err(error) if error.kind == Kind::Misconfigured && is_due && playbook.is_cautious() => {
-                    let reason = format!("the manager should see it, but was not told. {error}");
-                    return self.call(&playbook.unsure, &verdict, &reason).await;
-                }
-                Err(error) if error.kind == Kind::Misconfigured && !is_due => {}
-                Err(error) => return Err(error),
+            if !playbook.goes_without_manager() {
+                let notice = self.call(&playbook.priority.action, &verdict, &reason).await?;
+                self.outcome.notice = notice["status"].as_str().map(Into::into);
+            } else if is_due {
+                let reason = "the manager should see it, but MANAGER_EMAIL is not set";
+                return self.call(&playbook.unsure, &verdict, reason).await;
             }
         }
         let is_ordinary =

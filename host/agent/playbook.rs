@@ -27,6 +27,8 @@ pub struct Playbook {
     pub reading: Reading,
     #[serde(default)]
     pub sorting: Sorting,
+    #[serde(default)]
+    lacks_manager: bool,
     /// Newest first.
     #[serde(default)]
     corrections: Vec<Correction>,
@@ -153,9 +155,9 @@ impl Playbook {
         lessons.nearest(&self.reading, &self.corrections, subject, body)
     }
 
-    /// Whether it sends the manager ordinary mail too. Such a shop may well have no manager, and must work without.
-    pub fn is_cautious(&self) -> bool {
-        self.categories.iter().any(|category| category.notify_without_model)
+    /// A shop that would send the manager ordinary mail too must work without one. In any other, urgent mail waits.
+    pub fn goes_without_manager(&self) -> bool {
+        self.lacks_manager && self.categories.iter().any(|category| category.notify_without_model)
     }
 
     /// The category whose mail gets no answer.

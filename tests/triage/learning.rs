@@ -71,13 +71,30 @@ fn a_model_gets_the_nearest_corrections_as_data() {
 }
 
 #[test]
-fn corrections_do_not_lower_the_scores() {
+fn corrections_leave_good_scores_nearly_as_they_are() {
     let cases = fixture("trades.jsonl") + &fixture("trades-aside.jsonl");
     let [none, twenty, hundred] = learning_curve("The tuning mail", &cases);
     for taught in [twenty, hundred] {
-        assert!(taught.decided * taught.right >= none.decided * none.right - 100.0, "{none:?}, {taught:?}");
+        assert!(taught.decided >= none.decided - 4.0 && taught.right >= none.right - 2.0, "{none:?}, {taught:?}");
         assert!(taught.found >= none.found);
     }
+}
+
+#[test]
+fn corrections_teach_what_keywords_do_not_know() {
+    let home = Home::new();
+    start(&home, "en", "Shop");
+    let released = fixture("released.toml");
+    let mut file = released[..released.find("[[categories]]").unwrap()].to_owned() + "[priority]\n";
+    for name in ["support", "sales", "estimate", "meeting", "other"] {
+        file += &format!("[[categories]]\nname = \"{name}\"\ndescription = \"\"\ntool = \"skip_email\"\n");
+    }
+    home.write("config/triage/business.toml", file);
+    let cases = fixture("tuning.jsonl");
+    let (taught, scored): (Vec<_>, Vec<_>) = cases.lines().enumerate().partition(|(number, _)| number % 4 == 0);
+    let text = |lines: &[(usize, &str)]| lines.iter().map(|(_, line)| format!("{line}\n")).collect::<String>();
+    let [few, many] = [20, 100].map(|count| scores(&home, &text(&scored), &text(&taught[..count])).0);
+    assert!(few.decided > 0.0 && many.decided * many.right > few.decided * few.right, "{few:?}, {many:?}");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn each_language_has_its_own_words_and_the_manager_sees_complaints() {
 #[test]
 fn a_shop_without_a_manager_is_not_stalled() {
     let mut shop = new_shop("en", "Spokes");
-    shop.home.set("MANAGER_EMAIL", "");
+    shop.home.unset("MANAGER_EMAIL");
     shop.receive(&from("ada", "Bell", "The bell arrived damaged."));
     shop.receive(&threat("bo"));
     assert_eq!(statuses(&shop.pass()), ["sent", "skipped"]);

@@ -161,6 +161,7 @@ impl Business {
 
 pub fn resource() -> Result<String> {
     let mut playbook = document(&*config::business()?);
+    playbook["lacksManager"] = json!(mailbay_sdk::host::setting("MANAGER_EMAIL").is_none());
     playbook["corrections"] = json!(super::learned::corrections()?);
     Ok(playbook.to_string())
 }
