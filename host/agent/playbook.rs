@@ -25,6 +25,10 @@ pub struct Playbook {
     pub second_look: Option<Action>,
     pub details: BTreeMap<String, Detail>,
     pub reading: Reading,
+    #[serde(default)]
+    pub sorting: Sorting,
+    #[serde(default)]
+    lacks_manager: bool,
     /// Newest first.
     #[serde(default)]
     corrections: Vec<Correction>,
@@ -97,6 +101,21 @@ pub struct Keywords {
     pub unless: Phrases,
 }
 
+/// How many points a category needs, and how many more than the next.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sorting {
+    pub min_points: f32,
+    pub min_lead: f32,
+}
+
+/// For the playbook of a server that names none.
+impl Default for Sorting {
+    fn default() -> Self {
+        Self { min_points: 2.5, min_lead: 1.5 }
+    }
+}
+
 /// A fact to pick out of a mail.
 #[derive(Deserialize)]
 pub struct Detail {
@@ -136,9 +155,9 @@ impl Playbook {
         lessons.nearest(&self.reading, &self.corrections, subject, body)
     }
 
-    /// Whether it sends the manager ordinary mail too. Such a shop may well have no manager, and must work without.
-    pub fn is_cautious(&self) -> bool {
-        self.categories.iter().any(|category| category.notify_without_model)
+    /// A shop that would send the manager ordinary mail too must work without one. In any other, urgent mail waits.
+    pub fn goes_without_manager(&self) -> bool {
+        self.lacks_manager && self.categories.iter().any(|category| category.notify_without_model)
     }
 
     /// The category whose mail gets no answer.

@@ -82,6 +82,20 @@ pub struct Keywords {
     unless: Phrases,
 }
 
+/// How many points a category needs, and how many more than the next.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all(serialize = "camelCase"))]
+pub struct Sorting {
+    min_points: f32,
+    min_lead: f32,
+}
+
+impl Default for Sorting {
+    fn default() -> Self {
+        Self { min_points: 2.5, min_lead: 1.5 }
+    }
+}
+
 /// A fact to pick out of a mail for a tool's argument.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -147,6 +161,7 @@ impl Business {
 
 pub fn resource() -> Result<String> {
     let mut playbook = document(&*config::business()?);
+    playbook["lacksManager"] = json!(mailbay_sdk::host::setting("MANAGER_EMAIL").is_none());
     playbook["corrections"] = json!(super::learned::corrections()?);
     Ok(playbook.to_string())
 }
@@ -187,6 +202,7 @@ pub fn document(business: &Business) -> Value {
         }),
         "details": business.details,
         "reading": business.reading,
+        "sorting": business.sorting,
     })
 }
 
