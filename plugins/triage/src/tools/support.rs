@@ -10,7 +10,7 @@ use crate::business::replies::Writer;
 use crate::enquiry::{Enquiry, Origin};
 use crate::history::{self, Case};
 use crate::requests::Asked;
-use crate::{guard, inbox, strings};
+use crate::{guard, inbox, strings, verdict};
 
 pub const NAME: &str = "handle_support_email";
 
@@ -46,13 +46,15 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         let complaints: Vec<&Case> = history.iter().filter(|case| case.kind == KIND).collect();
         let number = history::case_number(&enquiry.fingerprint);
         let facts = json!({"case": number, "earlierCases": complaints.len()});
+        // A person who has sorted it as a complaint knows best.
+        let is_corrected = verdict::of(&enquiry.fingerprint)?.is_some_and(|verdict| verdict.redo.is_some());
         let written = match given {
             Some(reply) => reply,
             None if model::available() => match ask_model(&enquiry, body, attached, &history, writer) {
                 Ok(reply) => reply,
                 Err(failure) => return Draft::without_model(writer, failure),
             },
-            None if Asked::read(&enquiry.subject, &enquiry.body).is_no_complaint() => {
+            None if !is_corrected && Asked::read(&enquiry.subject, &enquiry.body).is_no_complaint() => {
                 return Draft::acknowledgement(writer, "it does not read as a complaint");
             }
             None => {
