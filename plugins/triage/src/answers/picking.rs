@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Answer, Answers};
 use crate::enquiry::Enquiry;
-use crate::requests::cues::Plain;
+use crate::requests::cues::{Plain, WORDS};
 use crate::requests::{Asked, Request, clauses};
 use crate::{inbox, strings};
 
@@ -72,6 +72,10 @@ impl<'a> Picker<'a> {
         let items = clauses::items(&self.asked.requests[request].text).into_iter().map(Plain::of);
         let items: Vec<_> = items.filter(|item| !item.gist().is_empty()).collect();
         let is_partial = items.len() > 1 && items.iter().any(|item| self.answers.score(item, answer) <= 0.0);
+        // "Two loaves for Friday, please" shares a word with the opening hours, and must not be settled by them.
+        let asks =
+            |it: &Request| it.text.contains(['?', '？']) || it.text.contains("すか") || it.plain.has(&WORDS.opens);
+        let is_partial = is_partial || (is_guess && !self.asked.requests.iter().any(asks));
         Pick { request, answer, is_guess, is_partial }
     }
 
