@@ -51,7 +51,7 @@ pub fn open_for(enquiry: &Enquiry, kind: &str, draft: &Draft) -> Result<bool> {
     let reason = promise(kind).or(draft.left_because.as_deref());
     verdict::record(enquiry, |verdict| {
         verdict.needs_person = reason.map(Into::into).or(verdict.needs_person.take());
-        (verdict.unanswered_questions, verdict.not_found) = (gaps("unansweredQuestions"), gaps("notFound"));
+        (verdict.unanswered_questions, verdict.not_found) = (gaps("unansweredQuestions"), gaps("notPriced"));
     })?;
     let is_escalated = verdict::of(&enquiry.fingerprint)?.is_some_and(|verdict| verdict.notice.is_some());
     let is_in_sight = (reason.is_none() && !is_escalated) || enquiry.flag();
