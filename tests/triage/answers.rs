@@ -116,8 +116,9 @@ fn a_mail_is_settled_only_when_each_request_is_covered() {
         ("sales", "What is the price of OSB 12 mm and plywood?", "A colleague will", ""),
         ("sales", "How much is OSB 12 mm? Twenty for tomorrow would do.", "A colleague will", ""),
         ("sales", "Can I paint the OSB 12 mm?", "A colleague will", "229"),
-        ("meeting", "Please cancel my appointment on Friday.", "Nothing has been changed", "this time"),
-        ("meeting", "What time do you close on Friday?", "A colleague will", "this time"),
+        ("meeting", "Please cancel my appointment on Friday.", "Nothing has been changed", "No time is booked"),
+        ("meeting", "What time do you close on Friday?", "A colleague will", "No time is booked"),
+        ("sales", "How long will you have the plywood for?", "A colleague will", "price list"),
         ("support", "Thank you so much for the lovely boards!", "A colleague will", "sorry"),
     ];
     for (number, (tool, body, said, unsaid)) in mails.into_iter().enumerate() {

@@ -148,7 +148,9 @@ fn reach(enquiry: &Enquiry, kind: &str, asked: &Asked, draft: &Draft, writer: &W
             let wants_price = |request: &Request| match request.kind {
                 Kind::Change | Kind::Other => false,
                 Kind::Order => true,
-                _ => priced.is_named_in(&request.text),
+                Kind::Price => priced.is_named_in(&request.text),
+                // "How long will you have the bike?" is no question about the range.
+                _ => priced.is_named_in(&request.text) && !request.plain.has(&WORDS.beyond_price),
             };
             let is_wanted = is_described
                 || products.is_empty()
