@@ -14,6 +14,7 @@ pub mod abi {
 #[path = "../../host/agent"]
 pub mod agent {
     pub mod classifier;
+    pub mod learning;
     pub mod phrases;
     pub mod playbook;
     pub mod prose;
@@ -23,6 +24,7 @@ pub mod agent {
         pub struct Verdict {
             pub category: Option<String>,
             pub high_priority: bool,
+            pub danger: bool,
             pub details: std::collections::BTreeMap<String, String>,
             pub doubt: Option<String>,
             pub why: Vec<String>,

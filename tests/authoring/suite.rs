@@ -133,7 +133,7 @@ fn the_triage_workflow_answers_on_the_demo_mailbox() {
         .ok()
         .says("ok    handle_sales_email")
         .says("ok    resource products")
-        .says("\n10 passed, 0 failed, 0 skipped");
+        .says("\n12 passed, 0 failed, 0 skipped");
 }
 
 /// Every check must pass, but those whose titles start as in `skipped`.

@@ -1,7 +1,5 @@
 //! Corrections change how later mail is sorted.
 
-use std::io::Write;
-
 use serde_json::json;
 
 use super::classifier::{Scores, fixture, scores};
@@ -29,7 +27,7 @@ fn learning_curve(name: &str, cases: &str) -> [Scores; 3] {
     start(&home, "en", "Shop");
     [0, 20, 100].map(|count| {
         let (scores, shown) = scores(&home, &cases[100..].join("\n"), &cases[..count].join("\n"));
-        writeln!(std::io::stderr(), "{name} after {count} corrections:\n{shown}").unwrap();
+        eprintln!("{name} after {count} corrections:\n{shown}");
         scores
     })
 }
