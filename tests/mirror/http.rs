@@ -87,7 +87,7 @@ fn mails() -> Vec<Mail> {
     let question = Mail::new("Virke").from("Åsa Öberg <asa@kund.test>").text("Har ni furu?").at(ago(30)).seen();
     let reply = |text, hours| Mail::new("Re: Virke").text(text).replying_to(&question).at(ago(hours));
     let (first, second) = (reply("Bara gran.", 29), reply("Och lite ek.", 28));
-    let large = Mail::new("請求書").text("添付します。").attach("請求書.pdf", "application/pdf", vec![7; 1_200_000]);
+    let large = Mail::new("請求書").text("添付します。").attach("請求書.jpg", "image/jpeg", vec![7; 1_200_000]);
     let mut mails = vec![question, first, second, large.at(ago(5))];
     mails.extend(
         (1..=3).map(|number| Mail::new(&format!("Report {number}")).html("<p>All <b>well</b></p>").at(ago(20))),

@@ -50,7 +50,7 @@ fn the_mirror_agrees_with_gmail_after_changes() {
 }
 
 #[test]
-fn filling_fetches_each_mail_once_and_no_large_attachment() {
+fn filling_fetches_each_mail_once_and_no_large_picture() {
     let (gmail, ann, mut home) = account(PLENTY);
     let ids: Vec<_> = mails().iter().map(|mail| ann.add(mail)).collect();
     sync(&mut home);
@@ -58,7 +58,7 @@ fn filling_fetches_each_mail_once_and_no_large_attachment() {
 
     // Among few, a large one is told by its size.
     let long_text = "furu och gran\n".repeat(10_000);
-    let late = ann.add(&Mail::new("Drawing").text(&long_text).attach("a.zip", "application/zip", vec![1; 2_000_000]));
+    let late = ann.add(&Mail::new("Drawing").text(&long_text).attach("a.png", "image/png", vec![1; 2_000_000]));
     sync(&mut home);
     for large in [&ids[3], &late] {
         assert_eq!(["raw", "full"].map(|format| gmail.count(&format!("{large}?format={format}"))), [0, 1]);
