@@ -27,7 +27,7 @@ fn no_mail_is_sent_twice_misreported_or_lost() {
     let trials = std::env::var("CRASH_TRIALS").map_or(16, |count| count.parse().unwrap());
     let (mut office, google) = (Office::sending(), FakeGmail::start());
     google.set_quota(u32::MAX);
-    office.home.set("MAILBAY_SENDS_PER_HOUR", 1_000_000);
+    office.home.set("MAILBAY_SENDS_PER_HOUR", 1_000_000).set("EMAIL_GMAIL_GMAIL_QUOTA_PER_MINUTE", 1_000_000);
     google.user(ANN).add_account(&mut office.home, "GMAIL");
     let arrivals = |subject: &str| {
         let by_gmail = google.user(ANN).sent().into_iter().map(|mail| mail.raw);
@@ -59,7 +59,10 @@ fn no_mail_is_sent_twice_misreported_or_lost() {
             // What could not be recorded is later `unknown`, or not there at all. The answer is true all the same.
             Some("sent") if is_disk_full => assert_eq!(arrived, 1, "seed {seed}"),
             Some("failed") if is_disk_full => assert_eq!(arrived, 0, "seed {seed}"),
-            answer => assert!(answer.is_none() || answer == status.as_deref(), "seed {seed}: the answer was not kept"),
+            answer => assert!(
+                answer.is_none() || answer == status.as_deref(),
+                "seed {seed}: told {answer:?}, kept {status:?}"
+            ),
         }
         match status.as_deref() {
             Some("sent") => assert_eq!(arrived, 1, "seed {seed}"),
